@@ -1,0 +1,84 @@
+//! What the analysis is given: a project's text, its settings, and a way to follow imports.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use slotlint_rules::Signature;
+use slotlint_syntax::ir::{Module, Span};
+use slotlint_syntax::{Language, Refusal};
+
+/// An index into [`Sources::files`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub u32);
+
+/// One file's text, with what has been worked out from that text alone. An editor keeps unchanged
+/// files between runs, and so pays for each once.
+#[derive(Debug)]
+pub struct SourceFile {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    pub language: Language,
+    pub text: String,
+    module: OnceLock<Result<Module, Refusal>>,
+}
+
+impl SourceFile {
+    pub fn new(path: String, language: Language, text: String) -> SourceFile {
+        SourceFile { path, language, text, module: OnceLock::new() }
+    }
+
+    /// Parses the file if nothing has yet.
+    pub fn comments(&self) -> &[Span] {
+        let module = self.module.get_or_init(|| slotlint_syntax::lower(self.language, &self.text));
+        module.as_ref().map_or(&[], |module| &module.comments)
+    }
+}
+
+/// Every file that counts as evidence, Lua included, sorted by path.
+#[derive(Debug, Default)]
+pub struct Sources {
+    pub files: Vec<Arc<SourceFile>>,
+}
+
+impl Sources {
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        Some(FileId(index as u32))
+    }
+}
+
+/// Answers the questions that need a project's manifests. Both are asked often, from many threads.
+pub trait Resolver: Sync {
+    /// The project's files that `specifier` names when `from` imports it: one module, or all the
+    /// files of a Go package. Empty for a third party's, and for a Python folder with no `__init__.py`.
+    fn resolve(&self, from: FileId, specifier: &str) -> Vec<FileId>;
+
+    /// The version of a dependency that the nearest lock file or manifest above `from` leads to.
+    /// `None` where it is not listed, or where the newest release would be installed.
+    fn version(&self, from: FileId, package: &str) -> Option<[u32; 3]>;
+}
+
+/// The settings that change what is understood. Those that choose what is shown apply afterwards.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Variables, fields and factories that hold a connection to a standalone server.
+    pub standalone_connections: Vec<String>,
+    /// Judge every client as its library's cluster class.
+    pub assume_cluster_client: bool,
+    /// Put before every key at deployment.
+    pub key_prefix: Option<String>,
+    /// Variables, fields and factories that hold a Redis client.
+    pub client_names: Vec<String>,
+    /// Flags and functions that are true on a cluster.
+    pub cluster_tests: Vec<String>,
+    /// Wrapper methods, by `method` or `receiver.method`.
+    pub wrappers: BTreeMap<String, Signature>,
+    /// Start from every file, to show that the prefilter changes nothing.
+    pub skip_prefilter: bool,
+    /// Also list keys and blind spots, which `check` does not need.
+    pub inventory: bool,
+}

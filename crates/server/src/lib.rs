@@ -1,0 +1,1 @@
+//! slotlint's language server.
