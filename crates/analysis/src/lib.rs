@@ -6,8 +6,8 @@ mod outcome;
 pub use input::{FileId, Resolver, Settings, SourceFile, Sources};
 pub use outcome::{
     Analysis, BlindSpot, FileProblem, Finding, Group, Key, KeyPart, KeyUse, Label, Location,
-    Verdict,
 };
+pub use slotlint_keyspace::Verdict;
 pub use slotlint_syntax::Language;
 pub use slotlint_syntax::ir::Span;
 

@@ -1,5 +1,6 @@
 //! What the analysis gives back: plain data, with byte offsets for places.
 
+use slotlint_keyspace::Verdict;
 use slotlint_rules::{Rule, Severity};
 use slotlint_syntax::ir::Span;
 
@@ -79,15 +80,6 @@ pub enum KeyPart {
         name: String,
         id: u32,
     },
-}
-
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Verdict {
-    Same,
-    Unknown,
-    Doubtful,
-    Split,
 }
 
 /// Keys that must share a slot.
