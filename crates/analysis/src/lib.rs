@@ -1,6 +1,7 @@
 //! Works out the keys that reach each Redis call, and judges them. It takes text and does no I/O.
 
 mod input;
+pub mod inventory;
 mod outcome;
 
 pub use input::{FileId, Resolver, Settings, SourceFile, Sources};
