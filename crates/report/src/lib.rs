@@ -15,5 +15,5 @@ pub mod text;
 
 pub use check::{Format, write};
 pub use explain::{write_rule_list, write_rule_page};
-pub use summary::write_summary;
+pub use summary::{describe_problem, write_summary};
 pub use terminal::Terminal;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_sarif::sarif;
 use slotlint_analysis::Location;
 use slotlint_project::{Problem, ProblemKind, Report, Reported};
@@ -16,9 +15,6 @@ use crate::text::{self, one_line};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-
-const ESCAPED_IN_URI: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// GitHub keeps no more than this for one result.
 const MAX_RELATED_LOCATIONS: usize = 100;
@@ -95,7 +91,7 @@ fn result(report: &Report, repository: &Repository, finding: &Reported) -> sarif
 }
 
 fn place(report: &Report, repository: &Repository, at: Location) -> sarif::PhysicalLocation {
-    let uri = utf8_percent_encode(&repository.path(at), ESCAPED_IN_URI).to_string();
+    let uri = text::uri_path(&repository.path(at));
     let (start, end) = (report.start(at), report.end(at));
     let region = sarif::Region::builder()
         .start_line(start.line as i64)

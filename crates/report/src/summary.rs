@@ -41,7 +41,8 @@ pub(crate) fn lines(report: &Report, terminal: Terminal) -> Vec<String> {
         .collect()
 }
 
-pub(crate) fn describe_problem(Problem { kind, path, reason }: &Problem) -> String {
+/// One line that names the file and says what became of it.
+pub fn describe_problem(Problem { kind, path, reason }: &Problem) -> String {
     let text = match kind {
         ProblemKind::Panicked => format!("slotlint failed on {path}, which is a bug: {reason}"),
         ProblemKind::Unreadable => format!("could not read {path}: {reason}"),

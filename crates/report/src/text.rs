@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// Spells out the characters that a terminal would act on, line breaks included.
 pub fn visible(text: &str) -> Cow<'_, str> {
     if !text.contains(is_control) {
@@ -39,6 +41,13 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
 /// Applies [`one_line`] to each line.
 pub fn lines(text: &str) -> String {
     text.lines().map(one_line).collect::<Vec<_>>().join("\n")
+}
+
+/// A path with `/` between its parts, as the path of a URI.
+pub fn uri_path(path: &str) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ESCAPED).to_string()
 }
 
 /// A number with its noun, such as `1 file` or `2 files`.

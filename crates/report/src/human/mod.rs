@@ -2,6 +2,8 @@
 
 mod excerpt;
 mod marks;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::io::{self, Write};
