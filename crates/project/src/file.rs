@@ -31,9 +31,7 @@ impl File {
 
     /// Symbolic links are resolved.
     pub fn absolute_path(&self) -> PathBuf {
-        let mut path = self.root.to_path_buf();
-        path.extend(self.source.path.split('/'));
-        path
+        paths::absolute(&self.root, &self.source.path)
     }
 
     pub fn source(&self) -> &SourceFile {

@@ -1,28 +1,41 @@
 //! A project on disk: its root, settings, files, imports, suppressions and baseline.
 //!
-//! The command line calls `check` once. An editor keeps a `Project`:
-//!
-//! ```text
-//! let root = find_root(&file, &workspace_folder);     // PathBuf, links resolved
-//! let mut project = Project::open(&root)?;            // Error displays as one line
-//! project.set_text(&file, text);                      // replaces or adds; a left-out file stays out
-//! project.reload(&file);                              // back to what is on disk, gone if deleted
-//! let report = project.check(&Options::default());    // the whole project, on its own threads
-//! if shapes_project(&changed) { /* settings, a manifest or an ignore file: open it again */ }
-//! ```
+//! The command line calls [`check`] once. An editor keeps a [`Project`], edits it and checks it again.
 
+mod baseline;
+mod config;
+mod draft;
+mod error;
 mod file;
+mod identity;
+mod imports;
 mod lines;
 mod paths;
+mod project;
 mod report;
+mod root;
+mod run;
+mod scope;
+mod suggest;
+mod suppress;
+mod text;
+mod threads;
+mod walk;
 
 use slotlint_rules::Rule;
 
+pub use error::Error;
 pub use file::File;
 pub use lines::Position;
+pub use project::{Project, shapes_project};
 pub use report::{
     GroupCounts, LeftOut, LeftOutCount, Problem, ProblemKind, Report, Reported, StaleEntry, Summary,
 };
+pub use root::find_root;
+pub use run::{BaselineUse, Request, check};
+pub use suggest::parse_rule;
+pub use text::SOURCE_SIZE_LIMIT;
+pub use threads::{is_worker_thread, panic_message, start_threads};
 
 /// What a run asks for beyond each project's settings.
 #[derive(Clone, Debug, Default)]
@@ -34,4 +47,10 @@ pub struct Options {
     pub inventory: bool,
     /// Start from every file, to show that the prefilter changes nothing.
     pub skip_prefilter: bool,
+}
+
+impl Options {
+    fn allows(&self, rule: Rule) -> bool {
+        (self.select.is_empty() || self.select.contains(&rule)) && !self.ignore.contains(&rule)
+    }
 }

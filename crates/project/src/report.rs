@@ -115,7 +115,7 @@ pub enum LeftOut {
     /// Build output.
     Generated,
     Minified,
-    /// By an ignore file such as `.gitignore`, or in a hidden folder.
+    /// By an ignore file such as `.gitignore`.
     Ignored,
     /// By the `exclude` setting.
     Excluded,
@@ -124,6 +124,14 @@ pub enum LeftOut {
 }
 
 impl LeftOut {
+    pub(crate) const INCLUDABLE: [LeftOut; 5] = [
+        LeftOut::Tests,
+        LeftOut::Vendored,
+        LeftOut::Generated,
+        LeftOut::Minified,
+        LeftOut::Ignored,
+    ];
+
     /// The word that the `include` setting takes.
     pub fn name(self) -> &'static str {
         match self {
@@ -139,7 +147,7 @@ impl LeftOut {
 
     /// Whether `include = ["<name>"]` in `slotlint.toml` brings it in. The others were asked for.
     pub fn is_includable(self) -> bool {
-        !matches!(self, LeftOut::Excluded | LeftOut::Standalone)
+        LeftOut::INCLUDABLE.contains(&self)
     }
 }
 

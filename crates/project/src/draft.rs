@@ -1,0 +1,243 @@
+//! Gathers each project's analysis into one report.
+//!
+//! Suppressions, fingerprints and baselines see all of a project's findings. The choice of paths
+//! applies last, so that checking one file gives just what a full run gives for it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use slotlint_analysis::{Analysis, FileId, FileProblem, Finding, Key, Location};
+use slotlint_rules::Rule;
+
+use crate::baseline::Baseline;
+use crate::identity::Identity;
+use crate::scope::Scope;
+use crate::walk::{Note, language_of};
+use crate::{
+    File, GroupCounts, LeftOut, Options, Problem, ProblemKind, Project, Report, Reported, paths,
+    suppress,
+};
+
+pub struct Draft<'a> {
+    pub report: Report,
+    options: &'a Options,
+    working_directory: Arc<Path>,
+    started: Instant,
+    /// By [`FileId`].
+    is_requested: Vec<bool>,
+    requested: BTreeSet<PathBuf>,
+    /// Files and folders whose findings this run may have missed.
+    pub unseen: BTreeSet<PathBuf>,
+    occurrences: HashMap<u64, usize>,
+    pub roots: Vec<Arc<Path>>,
+    /// Those that the projects' settings name.
+    baselines: Vec<Arc<Baseline>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(options: &'a Options) -> Draft<'a> {
+        Draft {
+            report: Report::default(),
+            options,
+            working_directory: paths::resolve(Path::new(".")).into(),
+            started: Instant::now(),
+            is_requested: Vec::new(),
+            requested: BTreeSet::new(),
+            unseen: BTreeSet::new(),
+            occurrences: HashMap::new(),
+            roots: Vec::new(),
+            baselines: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, project: &Project, requested: &Scope) {
+        let first_file = self.report.files.len() as u32;
+        self.add_files(project, requested);
+        self.add_notes(project, requested);
+
+        let mut analysis = project.analyse(self.options);
+        apply_settings(&mut analysis, project, self.options);
+        let mut suppressed = suppress::apply(&mut analysis, project, self.options);
+        renumber(&mut analysis, &mut suppressed, first_file);
+
+        let is_requested = |at: Location| self.is_requested[at.file.0 as usize];
+        let report = &mut self.report;
+        report.groups.extend(analysis.groups.into_iter().filter(|group| is_requested(group.at)));
+        report.keys.extend(analysis.keys.into_iter().filter(|key| is_requested(key.at)));
+        report
+            .blind_spots
+            .extend(analysis.blind_spots.into_iter().filter(|it| is_requested(it.at)));
+        report.summary.parsed += analysis.parsed;
+        self.report.summary.suppressed += suppressed.iter().filter(|it| self.concerns(it)).count();
+        for (file, problem) in analysis.problems {
+            self.add_file_problem(file, problem);
+        }
+        for finding in analysis.findings {
+            self.add_finding(finding);
+        }
+        self.baselines.extend(project.baseline.clone());
+    }
+
+    /// Whether this run would have reported a finding of `rule` at `path`.
+    pub fn has_looked_for(&self, rule: &str, path: &Path) -> bool {
+        let lies_in = |set: &BTreeSet<PathBuf>| path.ancestors().any(|path| set.contains(path));
+        Rule::from_name(rule).is_none_or(|rule| self.options.allows(rule))
+            && lies_in(&self.requested)
+            && !lies_in(&self.unseen)
+    }
+
+    /// Takes out the findings that a baseline knows.
+    pub fn subtract(&mut self, baseline: &Baseline) {
+        let (is_known, stale) = baseline.compare(self);
+        self.report.summary.stale_baseline.extend(stale);
+        let findings = std::mem::take(&mut self.report.findings);
+        for (finding, is_known) in findings.into_iter().zip(is_known) {
+            if is_known {
+                self.report.summary.baselined += usize::from(self.concerns(&finding));
+            } else {
+                self.report.findings.push(finding);
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Report {
+        for baseline in std::mem::take(&mut self.baselines) {
+            self.subtract(&baseline);
+        }
+        let mut findings = std::mem::take(&mut self.report.findings);
+        findings.retain(|finding| self.concerns(finding));
+        let mut report = Report { findings, ..self.report };
+        let place = |at: Location| (report.files[at.file.0 as usize].path(), at.span);
+        report.findings.sort_by_key(|finding| place(finding.at));
+        report.groups.sort_by_key(|group| place(group.at));
+        report.keys.sort_by_key(|key| place(key.at));
+        report.blind_spots.sort_by_key(|spot| place(spot.at));
+        report.summary.groups = GroupCounts::of(&report.groups);
+        report.summary.problems.sort();
+        report.summary.problems.dedup();
+        report.summary.stale_baseline.sort();
+        report.summary.elapsed = self.started.elapsed();
+        report
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        paths::relative(&self.working_directory, path)
+    }
+
+    fn concerns(&self, finding: &Finding) -> bool {
+        let mut places = finding.labels.iter().map(|label| label.at).chain([finding.at]);
+        places.any(|at| self.is_requested[at.file.0 as usize])
+    }
+
+    fn add_files(&mut self, project: &Project, requested: &Scope) {
+        self.roots.push(project.root.clone());
+        self.requested.extend(requested.paths().map(|path| paths::absolute(&project.root, path)));
+        for source in &project.tree.sources.files {
+            let is_requested = requested.covers(&source.path);
+            if is_requested && project.config.standalone_paths.covers_file(&source.path) {
+                self.report.summary.left_out.entry(LeftOut::Standalone).or_default().files += 1;
+            } else {
+                self.report.summary.files += usize::from(is_requested);
+            }
+            self.is_requested.push(is_requested);
+            let file =
+                File::new(source.clone(), project.root.clone(), self.working_directory.clone());
+            self.report.files.push(file);
+        }
+    }
+
+    fn add_notes(&mut self, project: &Project, requested: &Scope) {
+        for (path, note) in &project.tree.notes {
+            // A left-out folder was never entered, so it answers for what was asked for in it.
+            let asked: Vec<&str> = match requested.covers(path) {
+                true => vec![path],
+                false => requested.within(path).collect(),
+            };
+            for path in asked {
+                let absolute = || paths::absolute(&project.root, path);
+                let left_out = &mut self.report.summary.left_out;
+                match note {
+                    Note::LeftOutFolder(kind) if language_of(path).is_none() => {
+                        left_out.entry(*kind).or_default().folders += 1;
+                    }
+                    Note::LeftOutFolder(kind) | Note::LeftOutFile(kind) => {
+                        left_out.entry(*kind).or_default().files += 1;
+                    }
+                    Note::Unusable(why) => {
+                        self.add_problem(why.kind(), absolute(), why.to_string())
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn add_file_problem(&mut self, file: FileId, problem: FileProblem) {
+        let (kind, reason) = match problem {
+            FileProblem::SyntaxErrors => (ProblemKind::SyntaxErrors, String::new()),
+            FileProblem::Skipped(reason) => (ProblemKind::Skipped, reason),
+            FileProblem::Panicked(reason) => (ProblemKind::Panicked, reason),
+        };
+        // A panic anywhere may have cost a finding in the files that were asked for.
+        if kind == ProblemKind::Panicked || self.is_requested[file.0 as usize] {
+            self.add_problem(kind, self.report.file(file).absolute_path(), reason);
+        }
+    }
+
+    fn add_problem(&mut self, kind: ProblemKind, path: PathBuf, reason: String) {
+        self.report.summary.problems.push(Problem { kind, path: self.shown(&path), reason });
+        if kind != ProblemKind::SyntaxErrors {
+            self.unseen.insert(path);
+        }
+    }
+
+    fn add_finding(&mut self, finding: Finding) {
+        let file = self.report.file(finding.at.file);
+        let identity = Identity::of(&finding, file, file.source().path.clone());
+        let earlier = self.occurrences.entry(identity.hash(0)).or_default();
+        let fingerprint = format!("{:016x}", identity.hash(*earlier));
+        *earlier += 1;
+        self.report.findings.push(Reported { finding, fingerprint });
+    }
+}
+
+/// Applies rule levels, and drops what only ever reaches a standalone server.
+fn apply_settings(analysis: &mut Analysis, project: &Project, options: &Options) {
+    let path = |at: Location| project.tree.sources.file(at.file).path.as_str();
+    let is_standalone = |at: Location| project.config.standalone_paths.covers_file(path(at));
+    analysis.findings.retain_mut(|finding| {
+        let level =
+            project.config.severity(finding.rule, finding.severity, path(finding.at), options);
+        finding.severity = level.unwrap_or(finding.severity);
+        level.is_some()
+            && !is_standalone(finding.at)
+            && !finding.redis_call.is_some_and(is_standalone)
+    });
+    analysis.groups.retain(|group| !is_standalone(group.at));
+    analysis.keys.retain(|key| !is_standalone(key.at));
+    analysis.blind_spots.retain(|spot| !is_standalone(spot.at));
+}
+
+/// Turns one project's file numbers into the report's.
+fn renumber(analysis: &mut Analysis, suppressed: &mut [Finding], first_file: u32) {
+    let shift = |at: &mut Location| at.file.0 += first_file;
+    let shift_keys = |keys: &mut [Key]| keys.iter_mut().for_each(|key| shift(&mut key.built_at));
+    for finding in analysis.findings.iter_mut().chain(suppressed) {
+        shift(&mut finding.at);
+        finding.redis_call.iter_mut().for_each(shift);
+        finding.labels.iter_mut().for_each(|label| shift(&mut label.at));
+        shift_keys(&mut finding.keys);
+    }
+    for group in &mut analysis.groups {
+        shift(&mut group.at);
+        shift_keys(&mut group.keys);
+    }
+    for key_use in &mut analysis.keys {
+        shift(&mut key_use.at);
+        shift(&mut key_use.key.built_at);
+    }
+    analysis.blind_spots.iter_mut().for_each(|spot| shift(&mut spot.at));
+    analysis.problems.iter_mut().for_each(|(file, _)| file.0 += first_file);
+}
