@@ -35,7 +35,7 @@ struct Label<'a> {
 }
 
 #[derive(Serialize)]
-struct Key<'a> {
+pub struct Key<'a> {
     template: &'a str,
     tag: Option<&'a str>,
     slot: Option<u16>,
@@ -52,6 +52,12 @@ pub struct Place<'a> {
 struct Point {
     line: usize,
     column: usize,
+}
+
+impl Key<'_> {
+    pub fn new(key: &slotlint_analysis::Key) -> Key<'_> {
+        Key { template: &key.template, tag: key.tag.as_deref(), slot: key.slot }
+    }
 }
 
 impl Place<'_> {
@@ -83,14 +89,12 @@ fn finding<'a>(report: &'a Report, reported: &'a Reported) -> Finding<'a> {
         labels: labels
             .map(|label| Label { place: Place::new(report, label.at), message: &label.message })
             .collect(),
-        keys: keys
-            .map(|key| Key { template: &key.template, tag: key.tag.as_deref(), slot: key.slot })
-            .collect(),
+        keys: keys.map(Key::new).collect(),
         fingerprint: &reported.fingerprint,
     }
 }
 
-fn summary(summary: &Summary) -> Value {
+pub fn summary(summary: &Summary) -> Value {
     let groups = summary.groups;
     let left_out = summary.left_out.iter().map(|(kind, count)| {
         (kind.name(), json!({"files": count.files, "folders": count.folders}))

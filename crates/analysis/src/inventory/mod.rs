@@ -56,6 +56,13 @@ pub struct Proposal {
     pub broken_patterns: Vec<BrokenPattern>,
 }
 
+impl Proposal {
+    pub fn new_spelling(&self, template: usize) -> Option<&str> {
+        let rename = self.renames.iter().find(|rename| rename.template == template)?;
+        Some(&rename.to)
+    }
+}
+
 /// From the most desirable to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TagKind {

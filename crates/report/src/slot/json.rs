@@ -1,0 +1,67 @@
+//! One JSON object, with a line for each key.
+
+use serde_json::{Value, json};
+
+use super::{Layout, Row, SlotOptions, Summary, is_plain, text_of};
+
+pub(super) struct Json<'a>(pub SlotOptions<'a>);
+
+impl Layout for Json<'_> {
+    fn header(&self) -> String {
+        "{\"keys\": [".to_owned()
+    }
+
+    fn slot_cells(&self, slot: u16) -> String {
+        let optional = |name, node: Option<&str>| {
+            node.map(|node| format!(",\"{name}\":{}", Value::from(node))).unwrap_or_default()
+        };
+        format!(
+            ",\"slot\":{slot},\"node\":{}{}{}",
+            Value::from(self.0.owner(slot)),
+            optional("migrating_to", self.0.migrating_to(slot)),
+            optional("moves_to", self.0.moves_to(slot)),
+        )
+    }
+
+    fn row(&self, row: &Row, buffer: &mut Vec<u8>) {
+        let key = row.placement.key;
+        let is_plain = is_plain(key);
+        let push_string = |bytes: &[u8], buffer: &mut Vec<u8>| {
+            if is_plain {
+                buffer.push(b'"');
+                buffer.extend_from_slice(bytes);
+                buffer.push(b'"');
+            } else {
+                buffer.extend(Value::from(text_of(bytes)).to_string().bytes());
+            }
+        };
+        if !row.is_first {
+            buffer.push(b',');
+        }
+        buffer.extend_from_slice(b"\n{\"key\":");
+        push_string(key, buffer);
+        buffer.extend_from_slice(b",\"tag\":");
+        match row.placement.tag() {
+            Some(tag) => push_string(tag, buffer),
+            None => buffer.extend_from_slice(b"null"),
+        }
+        buffer.extend_from_slice(row.slot_cells);
+        if !is_plain && str::from_utf8(key).is_err() {
+            let hex: String = key.iter().map(|byte| format!("{byte:02x}")).collect();
+            buffer.extend(format!(",\"hex\":\"{hex}\"").bytes());
+        }
+        if !row.faults.is_empty() {
+            let notes =
+                row.notes().map(|(rule, message)| json!({"rule": rule, "message": message}));
+            buffer.extend(format!(",\"notes\":{}", notes.collect::<Value>()).bytes());
+        }
+        buffer.push(b'}');
+    }
+
+    fn footer(&self, summary: &Summary) -> String {
+        let has_rows = summary.keys > 0 && !self.0.summary_only;
+        let header = if has_rows { "\n".to_owned() } else { self.header() };
+        let summary = serde_json::to_string_pretty(summary).expect("a summary is plain data");
+        format!("{header}],\n\"summary\": {summary}}}\n")
+    }
+}

@@ -1,0 +1,180 @@
+//! The output of `slotlint slot`: a row for each key as it arrives, then a summary of them all.
+
+mod csv;
+mod human;
+mod json;
+mod summary;
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use slotlint_keyspace::{BraceFault, Distribution, Placement, Rebalance, SLOT_COUNT, Topology};
+use slotlint_rules::Rule;
+
+use self::summary::Summary;
+use crate::{TableFormat, Terminal};
+
+const BUFFER_SIZE: usize = 64 << 10;
+
+#[derive(Clone, Copy, Default)]
+pub struct SlotOptions<'a> {
+    pub topology: Option<&'a Topology>,
+    pub rebalance: Option<&'a Rebalance>,
+    pub summary_only: bool,
+    /// How many of the heaviest slots and tags to list.
+    pub top: usize,
+}
+
+impl<'a> SlotOptions<'a> {
+    fn owner(&self, slot: u16) -> Option<&'a str> {
+        self.topology?.owner_name(slot)
+    }
+
+    fn migrating_to(&self, slot: u16) -> Option<&'a str> {
+        Some(&self.topology?.migration(slot)?.to)
+    }
+
+    fn moves_to(&self, slot: u16) -> Option<&'a str> {
+        self.rebalance?.destination(slot)
+    }
+}
+
+/// One format. Rows are appended to a buffer by hand, since there may be millions.
+trait Layout {
+    /// What comes before the first row.
+    fn header(&self) -> String;
+    /// The part of a row that depends only on the slot, which is worked out once.
+    fn slot_cells(&self, slot: u16) -> String;
+    fn row(&self, row: &Row, buffer: &mut Vec<u8>);
+    fn footer(&self, summary: &Summary) -> String;
+}
+
+struct Row<'a> {
+    placement: &'a Placement<'a>,
+    faults: &'a [BraceFault],
+    slot_cells: &'a [u8],
+    is_first: bool,
+}
+
+pub struct SlotWriter<'a> {
+    options: SlotOptions<'a>,
+    layout: Box<dyn Layout + 'a>,
+    out: &'a mut dyn Write,
+    buffer: Vec<u8>,
+    slot_cells: Vec<Option<Box<str>>>,
+    distribution: Distribution,
+    keys_with_notes: u64,
+}
+
+impl<'a> SlotWriter<'a> {
+    pub fn new(
+        options: SlotOptions<'a>,
+        format: TableFormat,
+        terminal: Terminal,
+        out: &'a mut dyn Write,
+    ) -> SlotWriter<'a> {
+        let layout: Box<dyn Layout> = match format {
+            TableFormat::Human => Box::new(human::Human::new(options, terminal)),
+            TableFormat::Json => Box::new(json::Json(options)),
+            TableFormat::Csv => Box::new(csv::Csv(options)),
+        };
+        SlotWriter {
+            options,
+            layout,
+            out,
+            buffer: Vec::new(),
+            slot_cells: vec![None; usize::from(SLOT_COUNT)],
+            distribution: Distribution::default(),
+            keys_with_notes: 0,
+        }
+    }
+
+    pub fn add(&mut self, key: &[u8]) -> io::Result<()> {
+        let placement = Placement::of(key);
+        let faults = placement.brace_faults();
+        let is_first = self.distribution.keys == 0;
+        self.distribution.add(&placement);
+        self.keys_with_notes += u64::from(!faults.is_empty());
+        if self.options.summary_only {
+            return Ok(());
+        }
+        if is_first {
+            self.buffer.extend(self.layout.header().bytes());
+        }
+        let slot_cells = self.slot_cells[usize::from(placement.slot)]
+            .get_or_insert_with(|| self.layout.slot_cells(placement.slot).into())
+            .as_bytes();
+        let row = Row { placement: &placement, faults: &faults, slot_cells, is_first };
+        self.layout.row(&row, &mut self.buffer);
+        if self.buffer.len() < BUFFER_SIZE { Ok(()) } else { self.flush() }
+    }
+
+    /// Lets the rows so far be seen, for a caller that is about to wait for more keys.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.write_all(&self.buffer)?;
+        self.buffer.clear();
+        self.out.flush()
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        let summary = Summary::new(&self.distribution, self.keys_with_notes, self.options);
+        self.buffer.extend(self.layout.footer(&summary).bytes());
+        self.flush()
+    }
+}
+
+/// Whether every format can show these bytes as they are, which spares nearly all keys escaping.
+fn is_plain(bytes: &[u8]) -> bool {
+    static IS_PLAIN: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = b'!';
+        while byte <= b'~' {
+            table[byte as usize] = !matches!(byte, b'"' | b'\\' | b',' | b';');
+            byte += 1;
+        }
+        table
+    };
+    bytes.iter().fold(true, |plain, &byte| plain & IS_PLAIN[usize::from(byte)])
+}
+
+/// Bytes that are not UTF-8 are written `\xNN`.
+fn text_of(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
+    }
+    text
+}
+
+impl Row<'_> {
+    /// Each brace fault, as the name of the rule that reports it and a sentence.
+    fn notes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        const MAX_NOTES: usize = 5;
+
+        let key = self.placement.key;
+        let braced = |(open, close): (usize, usize)| text_of(&key[open..=close]);
+        self.faults.iter().take(MAX_NOTES).map(move |fault| {
+            let (rule, note) = match *fault {
+                BraceFault::Empty { later, .. } => {
+                    let ignored = later.map(|pair| format!(", and `{}` is ignored", braced(pair)));
+                    let note = "the first braces are empty, so the whole key is hashed";
+                    (Rule::EmptyTag, note.to_owned() + &ignored.unwrap_or_default())
+                }
+                BraceFault::Unclosed { .. } => {
+                    let note = "the `{` is unclosed, so the whole key is hashed";
+                    (Rule::UnclosedTag, note.to_owned())
+                }
+                BraceFault::Doubled { .. } => {
+                    let tag = text_of(self.placement.tag().unwrap_or_default());
+                    (Rule::IgnoredTag, format!("the braces are doubled, so `{tag}` is hashed"))
+                }
+                BraceFault::Ignored { tag, ignored } => {
+                    let (tag, ignored) = (braced(tag), braced(ignored));
+                    (Rule::IgnoredTag, format!("only `{tag}` counts, so `{ignored}` is ignored"))
+                }
+            };
+            (rule.name(), note)
+        })
+    }
+}
