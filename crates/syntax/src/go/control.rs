@@ -1,0 +1,131 @@
+//! `if`, `for`, `switch` and `select`.
+
+use super::{Go, binding, types};
+use crate::ir::{Expr, ExprKind, Iteration, Pattern, Stmt, StmtKind};
+use crate::shared::{Case, FrontEnd, binary, declare, is_instance, unknown};
+use crate::tree::Node;
+
+impl<'t> Go<'t> {
+    /// A statement that may start with an initialiser, whose variables get a scope of their own.
+    pub(super) fn compound(&mut self, node: Node<'t>, out: &mut Vec<Stmt>) {
+        let initializer = node.child_of_kind("for_clause").unwrap_or(node).find("initializer");
+        let mut scope = Vec::new();
+        if let Some(initializer) = initializer {
+            self.statement(initializer, &mut scope);
+        }
+        match node.kind() {
+            "if_statement" => scope.extend(self.if_chain(node)),
+            "for_statement" => scope.push(self.for_statement(node)),
+            "type_switch_statement" => self.type_switch(node, &mut scope),
+            _ => self.value_switch(node, &mut scope),
+        }
+        if initializer.is_some() {
+            out.push(StmtKind::Block(scope).at(node.span()))
+        } else {
+            out.extend(scope)
+        }
+    }
+
+    fn for_statement(&mut self, node: Node<'t>) -> Stmt {
+        let clause = node.first();
+        match clause.kind() {
+            "range_clause" => {
+                let mut targets = self.targets(clause.get("left"));
+                targets.resize_with(2, || Pattern::Ignore);
+                let (iterable, body) =
+                    (self.expr(clause.get("right")), self.body(node.get("body")));
+                StmtKind::For {
+                    target: Pattern::List(targets),
+                    over: Iteration::Pairs,
+                    iterable,
+                    body,
+                }
+                .at(node.span())
+            }
+            "for_clause" => self.while_loop(node, clause.find("condition"), clause.find("update")),
+            "block" => self.while_loop(node, None, None),
+            _ => self.while_loop(node, Some(clause), None),
+        }
+    }
+
+    fn value_switch(&mut self, node: Node<'t>, out: &mut Vec<Stmt>) {
+        let subject =
+            node.find("value").filter(|value| value.kind() != "true").map(|value| self.expr(value));
+        let subject = subject.map(|subject| self.builder.share(subject, out));
+        let mut cases = Vec::new();
+        for clause in clauses(node) {
+            let test = |value: Node<'t>| match &subject {
+                Some(subject) => binary("==", subject.get(), self.expr(value), value.span()),
+                None => self.expr(value),
+            };
+            let tests = clause.get("value").children().map(test).collect();
+            cases.push(self.case(clause, tests, Vec::new()));
+        }
+        out.push(self.builder.switch(cases, node.span()));
+    }
+
+    fn type_switch(&mut self, node: Node<'t>, out: &mut Vec<Stmt>) {
+        let subject = self.expr(node.get("value"));
+        let subject = self.builder.share(subject, out);
+        let alias = node.find("alias").map(Node::first);
+        let mut cases = Vec::new();
+        for clause in clauses(node) {
+            let span = clause.span();
+            let listed: Vec<Node> = clause.fields("type").collect();
+            let test = |of: &Node| match of.text() {
+                "nil" => binary("==", subject.get(), ExprKind::Null.at(of.span()), of.span()),
+                _ => is_instance(subject.get(), types::lower(*of)).at(of.span()),
+            };
+            let mut narrowed = subject.get();
+            if let [of] = listed[..]
+                && of.text() != "nil"
+            {
+                narrowed = ExprKind::Cast(Box::new(narrowed), types::lower(of))
+                    .at(node.get("value").span());
+            }
+            let start = alias.map(|alias| declare(binding(alias), narrowed, span));
+            cases.push(self.case(
+                clause,
+                listed.iter().map(test).collect(),
+                start.into_iter().collect(),
+            ));
+        }
+        out.push(self.builder.switch(cases, node.span()));
+    }
+
+    pub(super) fn select(&mut self, node: Node<'t>) -> Stmt {
+        let mut cases = Vec::new();
+        for clause in clauses(node) {
+            let mut start = Vec::new();
+            if let Some(communication) = clause.find("communication") {
+                self.statement(communication, &mut start);
+            }
+            cases.push(Case {
+                is_default: false,
+                ..self.case(clause, vec![unknown(clause.span())], start)
+            });
+        }
+        // One case always runs.
+        if let Some(last) = cases.last_mut() {
+            last.is_default = true;
+            last.tests.clear();
+        }
+        self.builder.switch(cases, node.span())
+    }
+
+    fn case(&mut self, clause: Node<'t>, tests: Vec<Expr>, mut body: Vec<Stmt>) -> Case {
+        body.extend(self.body(clause));
+        let falls_through = clause.last().last().kind() == "fallthrough_statement";
+        Case {
+            tests,
+            is_default: clause.kind() == "default_case",
+            body,
+            falls_through,
+            span: clause.span(),
+        }
+    }
+}
+
+fn clauses(node: Node) -> impl Iterator<Item = Node> {
+    node.children().filter(|child| child.kind().ends_with("_case"))
+}

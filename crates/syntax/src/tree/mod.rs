@@ -1,0 +1,109 @@
+//! A parse tree copied into one array, in source order.
+//!
+//! tree-sitter finds a child by searching its hidden nodes, anew each time. One pass with one cursor
+//! is far cheaper, and it sets comments and errors aside so that no front end has to step over them.
+
+mod depth;
+mod grammar;
+mod node;
+
+pub use node::Node;
+
+use crate::ir::Span;
+use crate::{Language, MAX_DEPTH, Refusal};
+use grammar::{Grammar, Role};
+
+pub struct Tree<'s> {
+    source: &'s str,
+    grammar: &'static Grammar,
+    /// The absent node, then the root and its descendants.
+    records: Vec<Record>,
+    pub comments: Vec<Span>,
+    /// The index of each `ERROR` node.
+    pub errors: Vec<u32>,
+    pub has_syntax_errors: bool,
+}
+
+struct Record {
+    kind: u16,
+    field: u16,
+    role: Role,
+    has_error_child: bool,
+    span: Span,
+    /// The index after its last descendant.
+    end: u32,
+}
+
+impl Record {
+    fn leaf(index: u32, kind: u16, field: u16, role: Role, span: Span) -> Record {
+        Record { kind, field, role, has_error_child: false, span, end: index + 1 }
+    }
+}
+
+impl<'s> Tree<'s> {
+    pub fn parse(language: Language, source: &'s str) -> Result<Tree<'s>, Refusal> {
+        let grammar = Grammar::of(language);
+        let parsed = grammar.parse(source);
+        let mut records = Vec::with_capacity(parsed.root_node().descendant_count() + 1);
+        records.push(Record::leaf(0, grammar.absent_kind(), 0, Role::Noise, Span::default()));
+        let has_syntax_errors = parsed.root_node().has_error();
+        let mut tree = Tree {
+            source,
+            grammar,
+            records,
+            comments: Vec::new(),
+            errors: Vec::new(),
+            has_syntax_errors,
+        };
+        tree.copy(parsed.walk());
+        if depth::is_too_deep(tree.root()) {
+            return Err(Refusal::TooDeep(MAX_DEPTH));
+        }
+        Ok(tree)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node::new(self, 1)
+    }
+
+    fn copy(&mut self, mut cursor: tree_sitter::TreeCursor) {
+        let mut ancestors: Vec<usize> = Vec::new();
+        loop {
+            if self.record(&cursor, ancestors.last().copied()) && cursor.goto_first_child() {
+                ancestors.push(self.records.len() - 1);
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = ancestors.pop() else { return };
+                self.records[parent].end = self.records.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+    }
+
+    /// Copies the node at the cursor, and says whether its children are wanted too.
+    fn record(&mut self, cursor: &tree_sitter::TreeCursor, parent: Option<usize>) -> bool {
+        let node = cursor.node();
+        let kind = self.grammar.kind_of(node);
+        let role = self.grammar.kinds[kind as usize].role;
+        if role == Role::Noise || (self.has_syntax_errors && node.is_missing()) {
+            return false;
+        }
+        let span = Span { start: node.start_byte() as u32, end: node.end_byte() as u32 };
+        let index = self.records.len() as u32;
+        match (role, parent) {
+            (Role::Comment, _) => {
+                self.comments.push(span);
+                return false;
+            }
+            (Role::Error, Some(parent)) => {
+                self.errors.push(index);
+                self.records[parent].has_error_child = true;
+            }
+            _ => {}
+        }
+        let field = cursor.field_id().map_or(0, u16::from);
+        self.records.push(Record::leaf(index, kind, field, role, span));
+        role != Role::Token
+    }
+}
