@@ -105,6 +105,6 @@ fn is_minified(text: &str) -> bool {
     let sample = text::head(&text[text.floor_char_boundary((text.len() - SAMPLE) / 2)..], SAMPLE);
     let count = |byte| memchr::memchr_iter(byte, sample.as_bytes()).count();
     count(b'\n') + count(b'\r') <= SAMPLE / 200
-        && count(b' ') <= SAMPLE / 20
-        && ["){", "=>"].iter().map(|sign| sample.matches(sign).count()).sum::<usize>() >= 4
+        && count(b' ') <= SAMPLE / 10
+        && ["){", ")=>"].iter().map(|sign| sample.matches(sign).count()).sum::<usize>() >= 4
 }

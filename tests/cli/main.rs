@@ -1,0 +1,8 @@
+//! The real binary, driven as users drive it. One test binary, because linking is slow.
+
+mod baseline_file;
+mod command_line;
+mod inputs;
+mod projects;
+mod settings;
+mod support;
