@@ -43,6 +43,12 @@ enum Command {
         #[arg(value_parser = parse_rule)]
         rule: Option<Rule>,
     },
+    /// Run the language server on standard input and output
+    Server {
+        /// Changes nothing; some editors pass it to every server
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -69,6 +75,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Explain { rule: Some(rule) } => {
             to_stdout(|out| write_rule_page(rule, Terminal::stdout(), out))?
         }
+        Command::Server { .. } => slotlint_server::run()?,
         Command::Completions { shell } => {
             // The generator panics when a write fails, as one to a closed pipe does.
             let mut script = Vec::new();

@@ -35,7 +35,7 @@ pub use root::find_root;
 pub use run::{BaselineUse, Request, check};
 pub use suggest::parse_rule;
 pub use text::SOURCE_SIZE_LIMIT;
-pub use threads::{is_worker_thread, panic_message, start_threads};
+pub use threads::{STACK_SIZE, is_worker_thread, panic_message, start_threads};
 
 /// What a run asks for beyond each project's settings.
 #[derive(Clone, Debug, Default)]

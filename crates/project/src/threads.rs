@@ -7,7 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::Error;
 
 /// Lowering and evaluation recurse. This is address space: pages are used only when touched.
-const STACK_SIZE: usize = 256 << 20;
+pub const STACK_SIZE: usize = 256 << 20;
 
 static POOL: OnceLock<ThreadPool> = OnceLock::new();
 
