@@ -1,8 +1,10 @@
 //! The `slotlint` command: arguments and exit codes.
 
 mod check;
+mod keys;
 mod output;
 mod scan;
+mod slot;
 
 use std::panic;
 use std::process::ExitCode;
@@ -37,6 +39,10 @@ struct Cli {
 enum Command {
     /// Report code that breaks on Redis Cluster
     Check(check::Arguments),
+    /// List a project's keys and key groups, and propose tags
+    Keys(keys::Arguments),
+    /// Show the slot and node of keys, and how they spread
+    Slot(slot::Arguments),
     /// List the rules, or explain one
     Explain {
         /// A rule's name, such as cross-slot
@@ -69,6 +75,8 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(arguments) => return check::run(arguments),
+        Command::Keys(arguments) => return keys::run(arguments),
+        Command::Slot(arguments) => slot::run(&arguments)?,
         Command::Explain { rule: None } => {
             to_stdout(|out| write_rule_list(Terminal::stdout(), out))?
         }

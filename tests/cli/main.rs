@@ -5,4 +5,5 @@ mod command_line;
 mod inputs;
 mod projects;
 mod settings;
+mod slot;
 mod support;

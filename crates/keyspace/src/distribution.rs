@@ -1,6 +1,9 @@
 //! How a stream of keys spreads over slots and tags, in memory that does not grow with the stream.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::{Placement, SLOT_COUNT, TagProposal, propose_tag};
 
@@ -14,16 +17,25 @@ pub struct Distribution {
     pub tagged_keys: u64,
     keys_by_slot: Vec<u64>,
     tags_by_slot: Vec<[TagCounter; TAGS_PER_SLOT]>,
+    /// Apart from the counters, which must be small to stay in the processor's cache.
+    names_by_slot: Vec<[TagName; TAGS_PER_SLOT]>,
     sample: Vec<Vec<u8>>,
 }
 
 /// A counter of the Space-Saving algorithm: a new tag takes over the lightest counter with its
 /// weight, so a tag with more than a quarter of its slot's tagged keys always has one at the end.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct TagCounter {
-    tag: Vec<u8>,
     weight: u64,
-    /// The weight at the takeover, some of which may have been this tag's.
+    fingerprint: u32,
+    /// Most tags that take over a counter lose it again, so they are named only when seen twice.
+    is_named: bool,
+}
+
+#[derive(Clone, Default)]
+struct TagName {
+    tag: Vec<u8>,
+    /// The counter's weight at the takeover, some of which may have been this tag's.
     inherited: u64,
 }
 
@@ -43,6 +55,7 @@ impl Default for Distribution {
             tagged_keys: 0,
             keys_by_slot: vec![0; usize::from(SLOT_COUNT)],
             tags_by_slot: vec![Default::default(); usize::from(SLOT_COUNT)],
+            names_by_slot: vec![Default::default(); usize::from(SLOT_COUNT)],
             sample: Vec::new(),
         }
     }
@@ -56,7 +69,7 @@ impl Distribution {
         self.keys_by_slot[slot] += 1;
         if let Some(tag) = placement.tag() {
             self.tagged_keys += 1;
-            count_tag(&mut self.tags_by_slot[slot], tag);
+            count_tag(&mut self.tags_by_slot[slot], &mut self.names_by_slot[slot], tag);
         }
         if self.sample.len() < SAMPLE_SIZE {
             self.sample.push(placement.key.to_vec());
@@ -77,12 +90,14 @@ impl Distribution {
 
     /// Heaviest first.
     pub fn heavy_tags(&self) -> Vec<HeavyTag<'_>> {
-        let tags = (0..).zip(&self.tags_by_slot).flat_map(|(slot, counters)| {
-            counters.iter().filter(|counter| counter.weight > 0).map(move |counter| HeavyTag {
-                tag: &counter.tag,
+        let slots = (0..).zip(self.tags_by_slot.iter().zip(&self.names_by_slot));
+        let tags = slots.flat_map(|(slot, (counters, names))| {
+            let named = counters.iter().zip(names).filter(|(counter, _)| counter.is_named);
+            named.map(move |(counter, name)| HeavyTag {
+                tag: &name.tag,
                 slot,
-                keys: counter.weight - counter.inherited,
-                is_exact: counter.inherited == 0,
+                keys: counter.weight - name.inherited,
+                is_exact: name.inherited == 0,
             })
         });
         let mut tags: Vec<HeavyTag> = tags.collect();
@@ -97,13 +112,40 @@ impl Distribution {
     }
 }
 
-fn count_tag(counters: &mut [TagCounter; TAGS_PER_SLOT], tag: &[u8]) {
-    if let Some(counter) = counters.iter_mut().find(|counter| counter.tag == tag) {
-        counter.weight += 1;
-    } else if let Some(lightest) = counters.iter_mut().min_by_key(|counter| counter.weight) {
-        tag.clone_into(&mut lightest.tag);
-        lightest.inherited = lightest.weight;
-        lightest.weight += 1;
+fn count_tag(
+    counters: &mut [TagCounter; TAGS_PER_SLOT],
+    names: &mut [TagName; TAGS_PER_SLOT],
+    tag: &[u8],
+) {
+    let fingerprint = FxBuildHasher.hash_one(tag) as u32;
+    let mut lightest = 0;
+    for (index, name) in names.iter_mut().enumerate() {
+        let counter = &mut counters[index];
+        if counter.fingerprint == fingerprint && counter.weight > 0 {
+            if !counter.is_named {
+                name.set(tag, counter.weight - 1);
+                counter.is_named = true;
+            }
+            if name.tag == tag {
+                counter.weight += 1;
+                return;
+            }
+        }
+        if counter.weight < counters[lightest].weight {
+            lightest = index;
+        }
+    }
+    let weight = counters[lightest].weight + 1;
+    counters[lightest] = TagCounter { weight, fingerprint, is_named: weight == 1 };
+    if weight == 1 {
+        names[lightest].set(tag, 0);
+    }
+}
+
+impl TagName {
+    fn set(&mut self, tag: &[u8], inherited: u64) {
+        tag.clone_into(&mut self.tag);
+        self.inherited = inherited;
     }
 }
 

@@ -100,6 +100,7 @@ impl Topology {
 }
 
 fn read_listing(text: &str) -> Result<Listing, TopologyError> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // Blanked rather than dropped, to keep the line numbers.
     let lines: Vec<&str> =
         text.lines().map(str::trim).map(|line| if is_chatter(line) { "" } else { line }).collect();
@@ -121,12 +122,12 @@ fn read_listing(text: &str) -> Result<Listing, TopologyError> {
     Ok(Listing { primaries, ..Listing::default() })
 }
 
-/// What gets copied from a terminal along with a reply: prompts, the command, a password warning.
+/// What gets copied with a reply: prompts, the command, a password warning, a comment, a code fence.
 fn is_chatter(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     ["cluster nodes", "cluster slots", "cluster shards"].iter().any(|name| line.ends_with(name))
         || line.starts_with("warning:")
-        || line.starts_with('#')
+        || line.starts_with(['#', '`'])
         || (line.ends_with('>') && !line.contains(' '))
 }
 
@@ -264,6 +265,7 @@ mod tests {
             r#"[{"id":"s","nodes":[{"endpoint":"::1","id":"ab","port":7000,"role":"master"}],
                  "slots":[0,16383]}]"#,
             "ab ::1:7000@17000,a.example myself,master - 0 0 1 connected 0-16383",
+            "```\r0\r16383\r::1\r7000\rab\r```",
             "ab ::1:7000 master - 0 0 1 connected 0-16383",
         ] {
             assert_eq!(first_owner(text), "::1:7000", "{text}");
