@@ -54,8 +54,13 @@ impl Roots {
         {
             return Some(file);
         }
-        // A folder with a stray `__init__.py` is often run as a script's folder all the same.
-        packages.into_iter().find_map(under).or_else(|| {
+        // An application's top folder often has a stray `__init__.py`. Deeper down, a module that
+        // is named after the library it adapts is likelier than a script.
+        let is_top = |folder: &&str| {
+            let above = paths::parent(folder);
+            above.is_empty() || !is_package(layout, above)
+        };
+        packages.into_iter().filter(is_top).find_map(under).or_else(|| {
             let roots = self.0.get_or_init(|| index(layout)).get(top)?;
             let found = roots
                 .iter()

@@ -86,6 +86,18 @@ fn python_scripts_import_siblings_unless_those_wrap_a_library() {
 }
 
 #[test]
+fn only_an_outermost_python_package_is_taken_for_a_scripts_folder() {
+    let project = fixture(&[
+        "app/__init__.py",
+        "app/keys.py",
+        "app/links/__init__.py",
+        "app/links/jira.py",
+        "app/links/sync.py",
+    ]);
+    project.resolves("app/links/sync.py", &[("keys", "app/keys.py"), ("jira", "")]);
+}
+
+#[test]
 fn python_monorepos_prefer_the_nearest_root_and_never_guess_between_equals() {
     let project = fixture(&[
         "libs/common/src/common/keys.py",
