@@ -118,23 +118,18 @@ fn count_tag(
     tag: &[u8],
 ) {
     let fingerprint = FxBuildHasher.hash_one(tag) as u32;
-    let mut lightest = 0;
-    for (index, name) in names.iter_mut().enumerate() {
-        let counter = &mut counters[index];
+    for (counter, name) in counters.iter_mut().zip(names.iter_mut()) {
         if counter.fingerprint == fingerprint && counter.weight > 0 {
-            if !counter.is_named {
+            if !std::mem::replace(&mut counter.is_named, true) {
                 name.set(tag, counter.weight - 1);
-                counter.is_named = true;
             }
             if name.tag == tag {
                 counter.weight += 1;
                 return;
             }
         }
-        if counter.weight < counters[lightest].weight {
-            lightest = index;
-        }
     }
+    let lightest = (0..TAGS_PER_SLOT).min_by_key(|&index| counters[index].weight).unwrap_or(0);
     let weight = counters[lightest].weight + 1;
     counters[lightest] = TagCounter { weight, fingerprint, is_named: weight == 1 };
     if weight == 1 {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
+use memchr::memrchr;
 
 use crate::{BraceFault, Symbol, brace_faults, hash_slot, tag_range};
 
@@ -11,14 +11,25 @@ pub struct Placement<'a> {
     pub key: &'a [u8],
     pub tag_range: Option<Range<usize>>,
     pub slot: u16,
+    /// Every brace fault needs a `{` besides the one that opens the tag, and few keys have one.
+    has_spare_brace: bool,
 }
 
 impl<'a> Placement<'a> {
     #[inline]
     pub fn of(key: &'a [u8]) -> Placement<'a> {
+        let Some(last_brace) = memrchr(b'{', key) else {
+            return Placement {
+                key,
+                tag_range: None,
+                slot: hash_slot(key),
+                has_spare_brace: false,
+            };
+        };
         let tag_range = tag_range(key);
         let slot = hash_slot(tag_range.clone().map_or(key, |tag| &key[tag]));
-        Placement { key, tag_range, slot }
+        let has_spare_brace = tag_range.as_ref().is_none_or(|tag| last_brace >= tag.start);
+        Placement { key, tag_range, slot, has_spare_brace }
     }
 
     #[inline]
@@ -28,9 +39,7 @@ impl<'a> Placement<'a> {
 
     #[inline]
     pub fn brace_faults(&self) -> Vec<BraceFault> {
-        // Every fault needs a `{` besides the one that opens the tag, and few keys have one.
-        let rest = &self.key[self.tag_range.as_ref().map_or(0, |tag| tag.start)..];
-        if memchr(b'{', rest).is_none() { Vec::new() } else { brace_faults(&Symbol::of(self.key)) }
+        if self.has_spare_brace { brace_faults(&Symbol::of(self.key)) } else { Vec::new() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! One table: of the keys, or with `--summary` of the nodes, slots, tags and moves.
 
 use super::summary::{HeavySlot, Load, Node};
-use super::{Layout, Row, SlotOptions, Summary, is_plain, text_of};
+use super::{Layout, Row, SlotOptions, Summary, Whereabouts, is_plain, text_of};
 use crate::table::{csv_cell, csv_row, starts_formula};
 
 pub(super) struct Csv<'a>(pub SlotOptions<'a>);
@@ -11,9 +11,9 @@ impl Layout for Csv<'_> {
         csv_row(&["key", "tag", "slot", "node", "migrating_to", "moves_to", "note"])
     }
 
-    fn slot_cells(&self, slot: u16) -> String {
-        let nodes = [self.0.owner(slot), self.0.migrating_to(slot), self.0.moves_to(slot)];
-        format!(",{slot},{},", nodes.map(|node| csv_cell(node.unwrap_or_default())).join(","))
+    fn node_cells(&self, Whereabouts { owner, migrating_to, moves_to }: Whereabouts) -> String {
+        let cells = [owner, migrating_to, moves_to].map(|node| csv_cell(node.unwrap_or_default()));
+        format!(",{},", cells.join(","))
     }
 
     fn row(&self, row: &Row, buffer: &mut Vec<u8>) {
@@ -27,8 +27,12 @@ impl Layout for Csv<'_> {
         };
         push_cell(row.placement.key, buffer);
         buffer.push(b',');
-        push_cell(row.placement.tag().unwrap_or_default(), buffer);
-        buffer.extend_from_slice(row.slot_cells);
+        if let Some(tag) = row.placement.tag() {
+            push_cell(tag, buffer);
+        }
+        buffer.push(b',');
+        buffer.extend_from_slice(row.slot);
+        buffer.extend_from_slice(row.node_cells);
         if !row.faults.is_empty() {
             let notes: Vec<String> = row.notes().map(|(_, note)| note).collect();
             buffer.extend(csv_cell(&notes.join("; ")).bytes());

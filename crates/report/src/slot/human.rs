@@ -1,10 +1,11 @@
 //! A table of the keys, then the verdict on them, their spread and what a rebalance would move.
 
 use anstyle::{AnsiColor, Style};
+use slotlint_keyspace::SLOT_COUNT;
 use slotlint_rules::Severity;
 
 use super::summary::{Change, Cluster, HeavySlot, MIN_KEYS_TO_RANK, Node, Proposal, Slots};
-use super::{Layout, Row, SlotOptions, Summary, is_plain, text_of};
+use super::{Layout, Row, SlotOptions, Summary, Whereabouts, is_plain, text_of};
 use crate::Terminal;
 use crate::table::Align::{Left, Right};
 use crate::table::columns;
@@ -13,26 +14,28 @@ use crate::text::{one_line, visible};
 
 const HASHED: Style = AnsiColor::Cyan.on_default().bold();
 const NO_OWNER: &str = "(no node)";
+const SLOT_COLUMN: &str = "     ";
 const BAR_WIDTH: u64 = 30;
 const MAX_RENAMES: usize = 6;
 
 pub(super) struct Human<'a> {
     options: SlotOptions<'a>,
     terminal: Terminal,
-    node_width: usize,
+    /// None without a cluster.
+    node_width: Option<usize>,
 }
 
 impl Layout for Human<'_> {
     fn header(&self) -> String {
-        self.terminal.paint(BOLD, self.leading_cells("Slot", "Node") + "Key") + "\n"
+        self.terminal.paint(BOLD, format!(" Slot{}Key", self.node_column("Node"))) + "\n"
     }
 
-    fn slot_cells(&self, slot: u16) -> String {
-        self.leading_cells(&slot.to_string(), self.options.owner(slot).unwrap_or(NO_OWNER))
+    fn node_cells(&self, whereabouts: Whereabouts) -> String {
+        self.node_column(&route(whereabouts))
     }
 
     fn row(&self, row: &Row, buffer: &mut Vec<u8>) {
-        let (key, slot) = (row.placement.key, row.placement.slot);
+        let key = row.placement.key;
         let is_plain = is_plain(key);
         let push = |bytes: &[u8], buffer: &mut Vec<u8>| {
             if is_plain {
@@ -41,9 +44,12 @@ impl Layout for Human<'_> {
                 buffer.extend(visible(&text_of(bytes)).bytes());
             }
         };
-        buffer.extend_from_slice(row.slot_cells);
+        buffer.extend_from_slice(SLOT_COLUMN.as_bytes());
+        let digits_at = buffer.len() - row.slot.len();
+        buffer[digits_at..].copy_from_slice(row.slot);
+        buffer.extend_from_slice(row.node_cells);
         // A space at either end is part of the key, and would otherwise go unseen.
-        let quote = (key.is_empty() || key.trim_ascii() != key).then_some(b'"');
+        let quote = (key.is_empty() || key.trim_ascii().len() < key.len()).then_some(b'"');
         buffer.extend(quote);
         if self.terminal.color {
             let hashed = row.placement.tag_range.clone().unwrap_or(0..key.len());
@@ -61,18 +67,12 @@ impl Layout for Human<'_> {
             push(tag, buffer);
             buffer.push(b')');
         }
-        let journeys = [
-            ("migrating to", self.options.migrating_to(slot)),
-            ("would move to", self.options.moves_to(slot)),
-        ];
-        for (verb, node) in journeys {
-            if let Some(node) = node {
-                buffer.extend(format!("  ({verb} {})", visible(node)).bytes());
-            }
-        }
         buffer.push(b'\n');
-        for (_, note) in row.notes() {
-            buffer.extend((self.leading_cells("", "") + &self.note(&one_line(&note))).bytes());
+        if !row.faults.is_empty() {
+            let margin = SLOT_COLUMN.to_owned() + &self.node_column("");
+            for (_, note) in row.notes() {
+                buffer.extend(format!("{margin}{}", self.note(&one_line(&note))).bytes());
+            }
         }
     }
 
@@ -93,16 +93,13 @@ impl Layout for Human<'_> {
 
 impl<'a> Human<'a> {
     pub fn new(options: SlotOptions<'a>, terminal: Terminal) -> Human<'a> {
-        let nodes = options.topology.iter().flat_map(|topology| &topology.nodes);
-        let widest = nodes.map(|node| one_line(&node.name).chars().count()).max();
-        Human { options, terminal, node_width: widest.unwrap_or(0) }
+        let all: Vec<_> = (0..SLOT_COUNT).map(|slot| options.whereabouts(slot)).collect();
+        let widths = all.chunk_by(PartialEq::eq).map(|run| route(run[0]).chars().count());
+        Human { options, terminal, node_width: options.topology.and_then(|_| widths.max()) }
     }
 
-    fn leading_cells(&self, slot: &str, node: &str) -> String {
-        match self.node_width {
-            0 => format!("{slot:>5}  "),
-            width => format!("{slot:>5}  {:<width$}  ", one_line(node)),
-        }
+    fn node_column(&self, text: &str) -> String {
+        self.node_width.map_or("  ".to_owned(), |width| format!("  {text:<width$}  "))
     }
 
     fn note(&self, text: &str) -> String {
@@ -213,6 +210,14 @@ impl Node<'_> {
     fn entry(&self) -> (&str, &Slots) {
         (self.node, &self.held)
     }
+}
+
+/// The owner, and after an arrow the node that a rebalance would give the slot to.
+fn route(Whereabouts { owner, migrating_to, moves_to }: Whereabouts) -> String {
+    let mut route = owner.unwrap_or(NO_OWNER).to_owned();
+    route.extend(migrating_to.map(|_| " (migrating)"));
+    route.extend(moves_to.map(|node| format!(" -> {node}")));
+    one_line(&route).into_owned()
 }
 
 fn proposal(Proposal { tag, slot, covers_all, renames }: &Proposal) -> String {

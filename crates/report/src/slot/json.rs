@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Layout, Row, SlotOptions, Summary, is_plain, text_of};
+use super::{Layout, Row, SlotOptions, Summary, Whereabouts, is_plain, text_of};
 
 pub(super) struct Json<'a>(pub SlotOptions<'a>);
 
@@ -11,15 +11,15 @@ impl Layout for Json<'_> {
         "{\"keys\": [".to_owned()
     }
 
-    fn slot_cells(&self, slot: u16) -> String {
+    fn node_cells(&self, Whereabouts { owner, migrating_to, moves_to }: Whereabouts) -> String {
         let optional = |name, node: Option<&str>| {
             node.map(|node| format!(",\"{name}\":{}", Value::from(node))).unwrap_or_default()
         };
         format!(
-            ",\"slot\":{slot},\"node\":{}{}{}",
-            Value::from(self.0.owner(slot)),
-            optional("migrating_to", self.0.migrating_to(slot)),
-            optional("moves_to", self.0.moves_to(slot)),
+            ",\"node\":{}{}{}",
+            Value::from(owner),
+            optional("migrating_to", migrating_to),
+            optional("moves_to", moves_to),
         )
     }
 
@@ -45,7 +45,9 @@ impl Layout for Json<'_> {
             Some(tag) => push_string(tag, buffer),
             None => buffer.extend_from_slice(b"null"),
         }
-        buffer.extend_from_slice(row.slot_cells);
+        buffer.extend_from_slice(b",\"slot\":");
+        buffer.extend_from_slice(row.slot);
+        buffer.extend_from_slice(row.node_cells);
         if !is_plain && str::from_utf8(key).is_err() {
             let hex: String = key.iter().map(|byte| format!("{byte:02x}")).collect();
             buffer.extend(format!(",\"hex\":\"{hex}\"").bytes());

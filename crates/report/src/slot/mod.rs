@@ -26,16 +26,43 @@ pub struct SlotOptions<'a> {
 }
 
 impl<'a> SlotOptions<'a> {
-    fn owner(&self, slot: u16) -> Option<&'a str> {
-        self.topology?.owner_name(slot)
+    fn whereabouts(&self, slot: u16) -> Whereabouts<'a> {
+        let migration = self.topology.and_then(|topology| topology.migration(slot));
+        Whereabouts {
+            owner: self.topology.and_then(|topology| topology.owner_name(slot)),
+            migrating_to: migration.map(|migration| migration.to.as_str()),
+            moves_to: self.rebalance.and_then(|plan| plan.destination(slot)),
+        }
+    }
+}
+
+/// The nodes that a row names.
+#[derive(Clone, Copy, PartialEq)]
+struct Whereabouts<'a> {
+    owner: Option<&'a str>,
+    migrating_to: Option<&'a str>,
+    moves_to: Option<&'a str>,
+}
+
+/// Each slot's whereabouts as text. Neighbours share theirs, which keeps the table small and fast.
+struct NodeCells {
+    texts: Vec<String>,
+    index_by_slot: Vec<u16>,
+}
+
+impl NodeCells {
+    fn new(options: SlotOptions, layout: &dyn Layout) -> NodeCells {
+        let all: Vec<_> = (0..SLOT_COUNT).map(|slot| options.whereabouts(slot)).collect();
+        let mut cells = NodeCells { texts: Vec::new(), index_by_slot: Vec::new() };
+        for (index, run) in (0..).zip(all.chunk_by(PartialEq::eq)) {
+            cells.texts.push(layout.node_cells(run[0]));
+            cells.index_by_slot.extend(run.iter().map(|_| index));
+        }
+        cells
     }
 
-    fn migrating_to(&self, slot: u16) -> Option<&'a str> {
-        Some(&self.topology?.migration(slot)?.to)
-    }
-
-    fn moves_to(&self, slot: u16) -> Option<&'a str> {
-        self.rebalance?.destination(slot)
+    fn of(&self, slot: u16) -> &[u8] {
+        self.texts[usize::from(self.index_by_slot[usize::from(slot)])].as_bytes()
     }
 }
 
@@ -43,8 +70,7 @@ impl<'a> SlotOptions<'a> {
 trait Layout {
     /// What comes before the first row.
     fn header(&self) -> String;
-    /// The part of a row that depends only on the slot, which is worked out once.
-    fn slot_cells(&self, slot: u16) -> String;
+    fn node_cells(&self, whereabouts: Whereabouts) -> String;
     fn row(&self, row: &Row, buffer: &mut Vec<u8>);
     fn footer(&self, summary: &Summary) -> String;
 }
@@ -52,7 +78,9 @@ trait Layout {
 struct Row<'a> {
     placement: &'a Placement<'a>,
     faults: &'a [BraceFault],
-    slot_cells: &'a [u8],
+    /// In digits.
+    slot: &'a [u8],
+    node_cells: &'a [u8],
     is_first: bool,
 }
 
@@ -61,7 +89,7 @@ pub struct SlotWriter<'a> {
     layout: Box<dyn Layout + 'a>,
     out: &'a mut dyn Write,
     buffer: Vec<u8>,
-    slot_cells: Vec<Option<Box<str>>>,
+    node_cells: NodeCells,
     distribution: Distribution,
     keys_with_notes: u64,
 }
@@ -80,10 +108,10 @@ impl<'a> SlotWriter<'a> {
         };
         SlotWriter {
             options,
+            node_cells: NodeCells::new(options, &*layout),
             layout,
             out,
             buffer: Vec::new(),
-            slot_cells: vec![None; usize::from(SLOT_COUNT)],
             distribution: Distribution::default(),
             keys_with_notes: 0,
         }
@@ -101,10 +129,14 @@ impl<'a> SlotWriter<'a> {
         if is_first {
             self.buffer.extend(self.layout.header().bytes());
         }
-        let slot_cells = self.slot_cells[usize::from(placement.slot)]
-            .get_or_insert_with(|| self.layout.slot_cells(placement.slot).into())
-            .as_bytes();
-        let row = Row { placement: &placement, faults: &faults, slot_cells, is_first };
+        let mut digits = itoa::Buffer::new();
+        let row = Row {
+            placement: &placement,
+            faults: &faults,
+            slot: digits.format(placement.slot).as_bytes(),
+            node_cells: self.node_cells.of(placement.slot),
+            is_first,
+        };
         self.layout.row(&row, &mut self.buffer);
         if self.buffer.len() < BUFFER_SIZE { Ok(()) } else { self.flush() }
     }

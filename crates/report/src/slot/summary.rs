@@ -120,7 +120,7 @@ impl<'a> Summary<'a> {
         let cluster = options.topology.map(|topology| Cluster::new(topology, keys));
         let place = |slot, count| HeavySlot {
             slot,
-            node: options.owner(slot),
+            node: options.whereabouts(slot).owner,
             load: Load::new(count, keys),
         };
         let heaviest_tags = keys.heavy_tags().into_iter().take(options.top).map(|tag| {
