@@ -7,6 +7,8 @@ mod language;
 mod lua;
 mod python;
 mod shared;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use language::Language;
@@ -21,6 +23,8 @@ pub const MAX_DEPTH: usize = 2_500;
 pub enum Refusal {
     #[error("it nests deeper than {0} levels")]
     TooDeep(usize),
+    #[error("it takes too long to parse")]
+    TooSlow,
 }
 
 /// Parses `text` and lowers as much of it as parses.

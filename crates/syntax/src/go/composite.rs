@@ -70,10 +70,19 @@ impl<'t> Go<'t> {
         }
     }
 
-    /// `make(T, …)` or `new(T)`.
+    /// `make(T, …)`, `new(T)` or `new(value)`.
     pub(super) fn allocation(&mut self, node: Node<'t>) -> Expr {
         let (arguments, span) = (node.get("arguments"), node.span());
         let of = arguments.first();
+        let is_value = match of.kind() {
+            "identifier" | "type_identifier" => {
+                node.get("function").text() == "new" && self.is_value(of)
+            }
+            kind => !kind.ends_with("_type"),
+        };
+        if is_value {
+            return self.expr(of);
+        }
         let value = match types::lower(of) {
             // A channel, or bytes that something else will fill.
             Type::Other => unknown(span),

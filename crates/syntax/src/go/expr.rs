@@ -122,7 +122,7 @@ impl<'t> Go<'t> {
         }
     }
 
-    fn is_value(&self, node: Node<'t>) -> bool {
+    pub(super) fn is_value(&self, node: Node<'t>) -> bool {
         match node.kind() {
             "identifier" | "type_identifier" | "package_identifier" => {
                 self.variables.get_or_init(|| variables(self.root)).contains(node.text())

@@ -31,6 +31,14 @@ impl JavaScript {
 
     fn property_pattern(&mut self, node: Node) -> (Name, Pattern) {
         match node.kind() {
+            // The property cannot be named, so it is one that is missing and has an unknown default.
+            "pair_pattern" if node.get("key").contains_kind("call_expression") => {
+                let value = ExprKind::Unknown(vec![self.expr(node.get("key"))]).at(node.span());
+                (
+                    node.get("key").name(),
+                    Pattern::Default(Box::new(self.pattern(node.get("value"))), Box::new(value)),
+                )
+            }
             "pair_pattern" => {
                 (self.property_name(node.get("key")), self.pattern(node.get("value")))
             }

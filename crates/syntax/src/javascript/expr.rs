@@ -1,10 +1,10 @@
 //! Expressions.
 
 use super::JavaScript;
-use crate::ir::{Entry, Expr, ExprKind, Name, Span, Type};
+use crate::ir::{Entry, Expr, ExprKind, Name, Type};
 use crate::shared::{
-    FrontEnd, after, constant_text, evaluate, index, is_instance, member, name, not, number,
-    positional, spread, unary, word,
+    FrontEnd, constant_text, is_instance, member, name, not, number, positional, spread, unary,
+    word,
 };
 use crate::tree::Node;
 
@@ -15,27 +15,26 @@ impl JavaScript {
             "identifier" | "this" | "super" | "import" | "type_identifier" => {
                 ExprKind::Name(node.name())
             }
-            "member_expression" | "nested_identifier" | "nested_type_identifier" => {
-                member(self.expr(node.first()), node.last().text())
-            }
-            "call_expression" => return self.call(node),
+            "member_expression"
+            | "call_expression"
+            | "subscript_expression"
+            | "non_null_expression" => return self.postfix(node),
+            "nested_identifier" | "nested_type_identifier" => return self.postfix(node),
             "string" | "template_string" => self.string(node, false),
             "number" => number(node.text(), true),
             "true" => ExprKind::Bool(true),
             "false" => ExprKind::Bool(false),
             "null" | "undefined" => ExprKind::Null,
-            "subscript_expression" => {
-                index(self.expr(node.get("object")), self.expr(node.get("index")))
-            }
+
             "parenthesized_expression"
             | "await_expression"
-            | "non_null_expression"
             | "satisfies_expression"
             | "instantiation_expression"
             | "computed_property_name" => return self.expr(node.first()),
             "binary_expression" => return self.binary(node),
+            "unary_expression" if node.text() == "void 0" => ExprKind::Null,
             "unary_expression" => {
-                return prefixed(node.operator(), self.expr(node.get("argument")), span);
+                return unary(node.operator(), self.expr(node.get("argument")), span);
             }
             "object" => {
                 ExprKind::Map(node.children().filter_map(|entry| self.entry(entry)).collect())
@@ -137,14 +136,6 @@ impl JavaScript {
         let decoded =
             if literal.kind() == "string" { constant_text(&self.expr(literal)) } else { None };
         decoded.unwrap_or_else(|| node.name())
-    }
-}
-
-pub(super) fn prefixed(operator: &str, operand: Expr, span: Span) -> Expr {
-    match (operator, &operand.kind) {
-        ("void", ExprKind::Int(_)) => ExprKind::Null.at(span),
-        ("void", _) => after(vec![evaluate(operand)], ExprKind::Null.at(span)),
-        _ => unary(operator, operand, span),
     }
 }
 

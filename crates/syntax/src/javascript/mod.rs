@@ -1,12 +1,13 @@
 //! JavaScript and TypeScript, with or without JSX.
 
 mod assignment;
-mod call;
+
 mod class;
 mod control;
 mod expr;
 mod function;
 mod modules;
+mod postfix;
 mod statement;
 mod string;
 mod types;

@@ -9,7 +9,10 @@ impl JavaScript {
     pub(super) fn lower_statement(&mut self, node: Node, out: &mut Vec<Stmt>) {
         let span = node.span();
         match node.kind() {
-            "expression_statement" | "sequence_expression" | "parenthesized_expression" => {
+            "expression_statement"
+            | "sequence_expression"
+            | "await_expression"
+            | "parenthesized_expression" => {
                 node.children().for_each(|step| self.statement(step, out));
             }
             "call_expression" => out.push(evaluate(self.expr(node))),

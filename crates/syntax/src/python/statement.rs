@@ -79,7 +79,7 @@ impl Python {
             _ => self.annotation_and_value(node),
         };
         let left = node.get("left");
-        // A bare `self.x: T` writes nothing, but the null carries its annotation.
+
         let mut value = value.unwrap_or(ExprKind::Null.at(node.span()));
         let (target, mut result) = (self.target(left), None);
         self.builder.name_after_target(&value, &target);

@@ -80,7 +80,8 @@ pub trait FrontEnd<'t> {
             self.statement(node, &mut out);
             return ExprKind::Block(out, Box::new(unknown(node.span())));
         }
-        let inner = node.children().map(|child| self.expr(child));
+        let inner = if node.is_chain() { node.operands() } else { node.children().collect() };
+        let inner = inner.into_iter().map(|child| self.expr(child));
         ExprKind::Unknown(
             inner
                 .filter(|expr| !matches!(&expr.kind, ExprKind::Unknown(all) if all.is_empty()))

@@ -10,32 +10,23 @@ pub fn is_too_deep(root: Node) -> bool {
         if depth > MAX_DEPTH {
             return true;
         }
-        let depth = depth + sibling_levels(node);
-        if node.kind() == "if_statement" {
-            let arms = || std::iter::successors(Some(node), |arm| arm.else_if());
-            let depth = depth + arms().take(MAX_NESTED_ARMS).count();
-            for arm in arms() {
-                let next = arm.else_if().map_or(0, |next| next.indices().start);
-                let parts = arm.parts().flat_map(|part| {
-                    let holds_next = part.indices().contains(&next);
-                    // Only errors can stand between an `else` and the next arm.
-                    let between = part
-                        .parts()
-                        .take_while(move |_| holds_next && part.indices().start != next);
-                    between
-                        .filter(move |inner| inner.indices().start != next)
-                        .chain((!holds_next).then_some(part))
-                });
-                pending.extend(parts.map(|part| (part, depth)));
-            }
-        } else {
-            let branches = node.parts().filter(|part| part.indices().len() > 1);
-            pending.extend(
-                branches.map(|part| (part, depth + usize::from(!part.continues_chain(node)))),
-            );
-        }
+        let branches = node.parts().filter(|part| part.indices().len() > 1);
+        pending.extend(branches.map(|part| (part, depth + levels(part, node))));
     }
     false
+}
+
+/// How far below its parent a node lies. The links of a chain are lowered in a loop, and cost nothing.
+fn levels(node: Node, parent: Node) -> usize {
+    let is_link = match node.kind() {
+        "else_clause" => true,
+        "if_statement" => {
+            parent.kind() == "else_clause"
+                || parent.else_if().is_some_and(|next| next.indices() == node.indices())
+        }
+        _ => node.continues_chain(parent),
+    };
+    if is_link { 0 } else { 1 + sibling_levels(node) }
 }
 
 /// The levels that the IR adds where it nests what the grammar lists side by side.
@@ -46,8 +37,11 @@ fn sibling_levels(node: Node) -> usize {
         | "set_comprehension"
         | "dictionary_comprehension"
         | "generator_expression" => node.children().count(),
-        "if_statement"
-        | "switch_body"
+        "if_statement" => {
+            let nested = std::iter::successors(node.else_if(), |arm| arm.else_if());
+            nested.chain(node.fields("alternative")).take(MAX_NESTED_ARMS).count()
+        }
+        "switch_body"
         | "expression_switch_statement"
         | "type_switch_statement"
         | "select_statement" => node.children().take(MAX_NESTED_ARMS).count().saturating_sub(2),

@@ -1,11 +1,19 @@
 //! The tree-sitter grammars, with their names of kinds and fields looked up once.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{ParseOptions, ParseState};
 
 use crate::Language;
 
 const LANGUAGES: usize = Language::Lua as usize + 1;
+
+const RECOVERY_TIME: Duration = Duration::from_secs(2);
+/// Some fifteen times what sound code needs.
+const RECOVERY_TIME_PER_BYTE: Duration = Duration::from_micros(2);
 
 pub struct Grammar {
     language: Language,
@@ -79,7 +87,8 @@ impl Grammar {
         self.kinds.len() as u16 - 1
     }
 
-    pub fn parse(&self, text: &str) -> tree_sitter::Tree {
+    /// Gives up when it is far too slow, since recovery from errors can take quadratic time.
+    pub fn parse(&self, text: &[u8]) -> Option<tree_sitter::Tree> {
         thread_local! {
             static PARSERS: RefCell<[Option<tree_sitter::Parser>; LANGUAGES]> = RefCell::default();
         }
@@ -91,9 +100,26 @@ impl Grammar {
                     .expect("the linked grammars suit the linked tree-sitter");
                 parser
             });
-            parser
-                .parse(text, None)
-                .expect("a parser with a language gives a tree unless cancelled")
+            let (start, allowed) =
+                (Instant::now(), RECOVERY_TIME + RECOVERY_TIME_PER_BYTE * text.len() as u32);
+            let mut progress = |state: &ParseState| {
+                // Sound code must survive a busy machine. Lua's grammar can recover without showing it.
+                let patience =
+                    if state.has_error() || self.language == Language::Lua { 1 } else { 10 };
+                if start.elapsed() > allowed * patience {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            };
+            let options = ParseOptions::new().progress_callback(&mut progress);
+            // A parse that was given up would otherwise be resumed.
+            parser.reset();
+            parser.parse_with_options(
+                &mut |offset, _| text.get(offset..).unwrap_or_default(),
+                None,
+                Some(options),
+            )
         })
     }
 }

@@ -3,11 +3,15 @@
 //! tree-sitter finds a child by searching its hidden nodes, anew each time. One pass with one cursor
 //! is far cheaper, and it sets comments and errors aside so that no front end has to step over them.
 
+mod comment_runs;
 mod depth;
+mod gaps;
 mod grammar;
 mod node;
 
 pub use node::Node;
+
+use std::borrow::Cow;
 
 use crate::ir::Span;
 use crate::{Language, MAX_DEPTH, Refusal};
@@ -43,7 +47,20 @@ impl Record {
 impl<'s> Tree<'s> {
     pub fn parse(language: Language, source: &'s str) -> Result<Tree<'s>, Refusal> {
         let grammar = Grammar::of(language);
-        let parsed = grammar.parse(source);
+        let input = if language == Language::Python {
+            comment_runs::join(source)
+        } else {
+            source.as_bytes().into()
+        };
+        let mut parsed = grammar.parse(&input).ok_or(Refusal::TooSlow)?;
+        if parsed.root_node().has_error()
+            && let Some(patched) = gaps::close(language, &input, parsed.root_node())
+        {
+            parsed = grammar
+                .parse(&patched)
+                .filter(|retry| !retry.root_node().has_error())
+                .unwrap_or(parsed);
+        }
         let mut records = Vec::with_capacity(parsed.root_node().descendant_count() + 1);
         records.push(Record::leaf(0, grammar.absent_kind(), 0, Role::Noise, Span::default()));
         let has_syntax_errors = parsed.root_node().has_error();
@@ -56,6 +73,10 @@ impl<'s> Tree<'s> {
             has_syntax_errors,
         };
         tree.copy(parsed.walk());
+        if let Cow::Owned(_) = input {
+            tree.comments =
+                tree.comments.iter().flat_map(|&run| comment_runs::split(source, run)).collect();
+        }
         if depth::is_too_deep(tree.root()) {
             return Err(Refusal::TooDeep(MAX_DEPTH));
         }
