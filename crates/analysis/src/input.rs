@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use slotlint_rules::Signature;
-use slotlint_syntax::ir::{Module, Span};
-use slotlint_syntax::{Language, Refusal};
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::Span;
+
+use crate::FileProblem;
+use crate::program::{Signs, Unit};
 
 /// An index into [`Sources::files`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,18 +22,26 @@ pub struct SourceFile {
     pub path: String,
     pub language: Language,
     pub text: String,
-    module: OnceLock<Result<Module, Refusal>>,
+    unit: OnceLock<Result<Unit, FileProblem>>,
+    signs: OnceLock<Signs>,
 }
 
 impl SourceFile {
     pub fn new(path: String, language: Language, text: String) -> SourceFile {
-        SourceFile { path, language, text, module: OnceLock::new() }
+        SourceFile { path, language, text, unit: OnceLock::new(), signs: OnceLock::new() }
     }
 
     /// Parses the file if nothing has yet.
     pub fn comments(&self) -> &[Span] {
-        let module = self.module.get_or_init(|| slotlint_syntax::lower(self.language, &self.text));
-        module.as_ref().map_or(&[], |module| &module.comments)
+        self.unit().as_ref().map_or(&[], |unit| &unit.module.comments)
+    }
+
+    pub(crate) fn unit(&self) -> &Result<Unit, FileProblem> {
+        self.unit.get_or_init(|| Unit::lower(self.language, &self.text))
+    }
+
+    pub(crate) fn signs(&self) -> Signs {
+        *self.signs.get_or_init(|| Signs::of(self))
     }
 }
 

@@ -1,8 +1,17 @@
 //! Works out the keys that reach each Redis call, and judges them. It takes text and does no I/O.
 
+mod collect;
+mod eval;
 mod input;
 pub mod inventory;
+mod naming;
 mod outcome;
+mod program;
+mod redis;
+mod refine;
+mod rules;
+
+use rayon::prelude::*;
 
 pub use input::{FileId, Resolver, Settings, SourceFile, Sources};
 pub use outcome::{
@@ -12,7 +21,37 @@ pub use slotlint_keyspace::Verdict;
 pub use slotlint_syntax::Language;
 pub use slotlint_syntax::ir::Span;
 
+use program::{FunctionRef, Program, confine};
+
 /// Analyses a whole project, on the current rayon pool.
-pub fn analyse(_sources: &Sources, _resolver: &dyn Resolver, _settings: &Settings) -> Analysis {
-    Analysis::default()
+pub fn analyse(sources: &Sources, resolver: &dyn Resolver, settings: &Settings) -> Analysis {
+    let program = Program::new(sources, resolver, settings);
+    let entries =
+        program.seeds().into_par_iter().with_max_len(1).flat_map(|file| program.entries(file));
+    let judge =
+        |entry: FunctionRef| (entry.file, confine(|| refine::judge_function(&program, entry)));
+    let judged: Vec<_> = entries.map(judge).collect();
+
+    let mut analysis = Analysis::default();
+    let mut observations = Vec::new();
+    for (file, result) in judged {
+        match result {
+            Ok((seen, blind_spots)) => {
+                observations.extend(seen);
+                analysis.blind_spots.extend(blind_spots);
+            }
+            Err(problem) => analysis.problems.push((file, problem)),
+        }
+    }
+    for file in program.loaded_files() {
+        analysis.parsed += 1;
+        analysis.problems.extend(match sources.file(file).unit() {
+            Ok(unit) => unit.module.has_syntax_errors.then_some((file, FileProblem::SyntaxErrors)),
+            Err(problem) => Some((file, problem.clone())),
+        });
+    }
+    analysis.problems.sort();
+    analysis.problems.dedup();
+    collect::collect(observations, &mut analysis);
+    analysis
 }

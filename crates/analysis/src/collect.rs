@@ -1,0 +1,107 @@
+//! Gathers what every function showed into one result, with each fault once.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use slotlint_rules::Rule;
+
+use crate::rules::Observation;
+use crate::{Analysis, Finding, Location};
+
+/// One call has one verdict, so of these rules it gets only the worst.
+fn family(rule: Rule) -> Rule {
+    if matches!(rule, Rule::PossibleCrossSlot | Rule::UnknownKeys) { Rule::CrossSlot } else { rule }
+}
+
+pub fn collect(observations: Vec<Observation>, analysis: &mut Analysis) {
+    for seen in observations {
+        analysis.findings.extend(seen.findings);
+        analysis.groups.extend(seen.group);
+        analysis.keys.extend(seen.uses);
+    }
+    // The sorts are stable, so among equals the first in the order of the files stays.
+    analysis.groups.sort_by_key(|group| (group.at, Reverse(group.verdict)));
+    analysis.groups.dedup_by_key(|group| group.at);
+    analysis.keys.sort_by(|a, b| {
+        (a.at, &a.command, &a.key.template).cmp(&(b.at, &b.command, &b.key.template))
+    });
+    analysis.keys.dedup_by(|a, b| {
+        (a.at, &a.command, &a.key.template) == (b.at, &b.command, &b.key.template)
+    });
+    analysis.blind_spots.sort();
+    analysis.blind_spots.dedup();
+
+    let findings = &mut analysis.findings;
+    findings.sort_by_key(|finding| {
+        (finding.at, family(finding.rule), finding.rule, Reverse(finding.severity))
+    });
+    findings.dedup_by_key(|finding| (finding.at, family(finding.rule)));
+    merge_repeats(findings);
+    name_shared_causes(findings);
+}
+
+/// Keeps one finding where several callers send a wrapper the very same keys, or several keys have
+/// the same constant tag.
+fn merge_repeats(findings: &mut Vec<Finding>) {
+    const MAX_LABELS: usize = 12;
+    let mut first_of: FxHashMap<_, usize> = FxHashMap::default();
+    let mut kept: Vec<Finding> = Vec::new();
+    for finding in findings.drain(..) {
+        let cause = match (finding.rule, finding.redis_call) {
+            (Rule::HotTag, _) => Some((
+                None,
+                finding.keys.iter().map(|key| (None, key.tag.clone())).collect::<Vec<_>>(),
+            )),
+            (Rule::CrossSlot | Rule::PossibleCrossSlot, Some(call)) => {
+                let texts = |key: &crate::Key| {
+                    key.parts
+                        .iter()
+                        .map(|part| {
+                            if let crate::KeyPart::Text(text) = part { text.as_str() } else { "\0" }
+                        })
+                        .collect()
+                };
+                Some((
+                    Some(call),
+                    finding.keys.iter().map(|key| (Some(key.built_at), Some(texts(key)))).collect(),
+                ))
+            }
+            _ => None,
+        };
+        match cause
+            .map(|cause| *first_of.entry((finding.rule, cause)).or_insert(kept.len()))
+            .and_then(|first| kept.get_mut(first))
+        {
+            Some(first) if first.labels.len() < MAX_LABELS => first.label(finding.at, "also here"),
+            Some(_) => {}
+            None => kept.push(finding),
+        }
+    }
+    *findings = kept;
+}
+
+/// Says when one key builder is behind many findings, since one edit may fix them all.
+fn name_shared_causes(findings: &mut [Finding]) {
+    let untagged_builders = |finding: &Finding| {
+        let is_group = matches!(finding.rule, Rule::CrossSlot | Rule::PossibleCrossSlot);
+        let keys = finding.keys.iter().filter(|key| is_group && key.tag.is_none());
+        let mut builders: Vec<Location> = keys.map(|key| key.built_at).collect();
+        builders.sort_unstable();
+        builders.dedup();
+        builders
+    };
+    let mut counts: FxHashMap<Location, usize> = FxHashMap::default();
+    findings
+        .iter()
+        .flat_map(untagged_builders)
+        .for_each(|builder| *counts.entry(builder).or_default() += 1);
+    for finding in findings {
+        let commonest =
+            untagged_builders(finding).into_iter().max_by_key(|builder| counts[builder]);
+        if let Some(builder) = commonest.filter(|builder| counts[builder] > 2)
+            && let Some(label) = finding.labels.iter_mut().find(|label| label.at == builder)
+        {
+            label.message += &format!(" (this builder is behind {} findings)", counts[&builder]);
+        }
+    }
+}

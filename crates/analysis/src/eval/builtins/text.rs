@@ -1,0 +1,385 @@
+//! String methods and functions.
+
+use slotlint_keyspace::{HoleKind, Symbol};
+use slotlint_syntax::Language;
+
+use crate::Location;
+use crate::eval::value::Piece;
+use crate::eval::{Call, Glyph, Guard, HoleId, Item, Machine, Value};
+
+/// Methods and functions that look for one text in another.
+pub fn is_search(name: &str) -> bool {
+    matches!(
+        name,
+        "includes"
+            | "indexOf"
+            | "startsWith"
+            | "endsWith"
+            | "startswith"
+            | "endswith"
+            | "find"
+            | "index"
+            | "count"
+            | "Contains"
+            | "ContainsAny"
+            | "ContainsRune"
+            | "HasPrefix"
+            | "HasSuffix"
+            | "Index"
+            | "IndexByte"
+            | "match"
+            | "test"
+            | "search"
+    )
+}
+
+pub fn text_from(glyphs: Vec<Glyph>, at: Location) -> Value {
+    Value::text(vec![Piece::Glyphs(glyphs.into())], at)
+}
+
+fn starts_with(glyphs: &[Glyph], text: &[u8]) -> bool {
+    glyphs.len() >= text.len()
+        && glyphs.iter().zip(text).all(|(glyph, &byte)| glyph.byte() == Some(byte))
+}
+
+/// The stretches between the first `limit` occurrences of `separator`.
+fn split<'g>(mut glyphs: &'g [Glyph], separator: &[u8], limit: usize) -> Vec<&'g [Glyph]> {
+    let mut parts = Vec::new();
+    while parts.len() < limit
+        && let Some(at) = (0..glyphs.len()).find(|&at| starts_with(&glyphs[at..], separator))
+    {
+        parts.push(&glyphs[..at]);
+        glyphs = &glyphs[at + separator.len()..];
+    }
+    parts.push(glyphs);
+    parts
+}
+
+impl Machine<'_> {
+    pub(super) fn as_text(&mut self, value: Value, format: &str, at: Location) -> Value {
+        if format.is_empty()
+            && self.any_alternative(&value, &|value| matches!(value, Value::Text(_)))
+        {
+            return value;
+        }
+        Value::text(vec![Piece::Value(value, at, format.into())], at)
+    }
+
+    pub fn join(&mut self, items: Vec<Item>, separator: &Value, at: Location) -> Value {
+        let empty = Value::literal("", at);
+        let mut any_before = Guard::FALSE;
+        let mut parts = Vec::new();
+        for item in items {
+            let guard = if self.is_certain(item.guard) { Guard::TRUE } else { item.guard };
+            let lead = self.either(any_before, separator.clone(), empty.clone());
+            let part = Value::text(
+                vec![
+                    Piece::Value(lead, at, Default::default()),
+                    Piece::Value(item.value, item.at, Default::default()),
+                ],
+                at,
+            );
+            // A join of nothing is not a key that the program means to use.
+            parts.push(if any_before == Guard::FALSE && self.is_representative(&part) {
+                part
+            } else {
+                self.either(guard, part, empty.clone())
+            });
+            any_before = self.guards.or(any_before, guard);
+        }
+        Value::concat(parts, at)
+    }
+
+    fn is_representative(&self, part: &Value) -> bool {
+        let Value::Text(text) = part else { return false };
+        matches!(text.pieces.last(), Some(Piece::Value(Value::Hole(id), ..)) if self.holes[*id].origin == crate::eval::Origin::Element(*id))
+    }
+
+    /// A value that the program searches for braces may have them, wherever it is put.
+    pub(in crate::eval) fn note_brace_test(&mut self, subject: &Value, arguments: &[Item]) {
+        let is_brace = |item: &Item| {
+            matches!(self.source(item.at).trim_matches(['"', '\'', '`']), "{" | "}" | "{}")
+                || self.source(item.at).starts_with(['/', 'r'])
+                    && self.source(item.at).contains("\\{")
+        };
+        if let Some(at) = arguments.iter().find(|item| is_brace(item)).map(|item| item.at) {
+            for glyph in self.spell(subject, at).into_iter().flat_map(|spelling| spelling.glyphs) {
+                if let Some(hole) = glyph.symbol.hole().filter(|hole| hole.kind != HoleKind::Plain)
+                {
+                    self.holes[HoleId(hole.id)].kind = HoleKind::Lost;
+                }
+            }
+        }
+    }
+
+    pub(in crate::eval) fn text_contains(
+        &mut self,
+        text: &Value,
+        part: &str,
+        at: Location,
+    ) -> Option<Guard> {
+        self.search(text, at, |glyphs| split(glyphs, part.as_bytes(), 1).len() > 1)
+    }
+
+    /// The answer of `finds`, where the holes cannot change it.
+    fn search(
+        &mut self,
+        text: &Value,
+        at: Location,
+        finds: impl Fn(&[Glyph]) -> bool,
+    ) -> Option<Guard> {
+        self.spell(text, at).into_iter().try_fold(Guard::FALSE, |any, spelling| {
+            match finds(&spelling.glyphs) {
+                true => Some(self.guards.or(any, spelling.guard)),
+                false => spelling.literal().map(|_| any),
+            }
+        })
+    }
+
+    pub(in crate::eval) fn text_method(&mut self, text: &Value, call: &Call) -> Option<Value> {
+        let at = call.at;
+        let constant =
+            |machine: &mut Self, position: usize| machine.constant(&call.value(position)?, at);
+        Some(match call.name.as_str() {
+            "encode" | "decode" | "valueOf"
+                if call.args.len() <= 1
+                    && call.args.iter().all(|arg| matches!(arg.item.value, Value::Text(_))) =>
+            {
+                text.clone()
+            }
+            "toString" | "String" | "__str__"
+                if call.args.is_empty() || matches!(text, Value::Text(_)) =>
+            {
+                self.as_text(text.clone(), "", at)
+            }
+            "read" | "read_text" | "read_bytes" | "open" => self.read_file(text, at)?,
+            "joinpath" | "with_name" => {
+                Value::concat([Value::literal("/", at), call.args.last()?.item.value.clone()], at)
+            }
+            "format" | "format_map" => self.brace_format(text, call),
+            "join" => {
+                let items = self.elements(&call.value(0)?, call.arg(0)?.at);
+                self.join(items, text, at)
+            }
+            "concat" => Value::concat(
+                std::iter::once(text.clone())
+                    .chain(self.spread(&call.args).into_iter().map(|item| item.value)),
+                at,
+            ),
+            "replace" | "replaceAll" => {
+                let once = call.name == "replace" && self.language() == Language::JavaScript;
+                self.replace(text, call, if once { Some(Value::Int(1)) } else { call.value(2) })?
+            }
+            "lower" | "toLowerCase" | "casefold" => self.change_case(text, false, at),
+            "upper" | "toUpperCase" => self.change_case(text, true, at),
+            "strip" | "trim" | "lstrip" | "rstrip" => {
+                let set = if call.args.is_empty() { " \t\r\n".into() } else { constant(self, 0)? };
+                self.trim(text, &set, [call.name != "rstrip", call.name != "lstrip"], at)
+            }
+            "split" => {
+                let separator = constant(self, 0)
+                    .filter(|separator| !separator.is_empty() && call.args.len() == 1)?;
+                self.constant(text, at)?;
+                self.respell(text, at, |machine, glyphs| {
+                    let parts = split(&glyphs, separator.as_bytes(), usize::MAX);
+                    machine.tuple(parts.into_iter().map(|part| text_from(part.to_vec(), at)), at)
+                })
+            }
+            "includes" => {
+                let part = constant(self, 0)?;
+                Value::Bool(self.text_contains(text, &part, at)?)
+            }
+            "startswith" | "startsWith" => {
+                let part = constant(self, 0)?;
+                Value::Bool(self.search(text, at, |glyphs| starts_with(glyphs, part.as_bytes()))?)
+            }
+            "endswith" | "endsWith" => {
+                let part = constant(self, 0)?;
+                Value::Bool(self.search(text, at, |glyphs| {
+                    starts_with(&glyphs[glyphs.len().saturating_sub(part.len())..], part.as_bytes())
+                })?)
+            }
+            "slice" | "substring" => self.slice(text.clone(), call.value(0), call.value(1), at),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn text_function(&mut self, name: &str, call: &Call) -> Option<Value> {
+        let at = call.at;
+        let method = match name {
+            "fmt.Sprintf" | "string.format" | "util.format" => {
+                let values = self.spread(call.args.get(1..)?);
+                return Some(self.printf(&call.value(0)?, values, None, at));
+            }
+            "fmt.Fprintf" => {
+                let written = self.text_function("fmt.Sprintf", &call.without_first())?;
+                let builder = self.any_one(&call.value(0)?, at);
+                return self.list_method(&builder, &Call::of([written], at).renamed("WriteString"));
+            }
+            "fmt.Sprint" => {
+                // It puts a space between two operands of which neither is a string.
+                let items = self.spread(&call.args);
+                let is_text: Vec<bool> = items
+                    .iter()
+                    .map(|item| matches!(self.any_one(&item.value, at), Value::Text(_)))
+                    .collect();
+                return is_text
+                    .windows(2)
+                    .all(|pair| pair[0] || pair[1])
+                    .then(|| self.join(items, &Value::literal("", at), at));
+            }
+            "strings.Join" | "table.concat" => {
+                let items = self.elements(&call.value(0)?, at);
+                return Some(self.join(
+                    items,
+                    &call.value(1).unwrap_or_else(|| Value::literal("", at)),
+                    at,
+                ));
+            }
+            "os.path.join" | "path.join" | "path.resolve" | "path.Join" | "filepath.Join" => {
+                let items = self.spread(&call.args);
+                return Some(self.join(items, &Value::literal("/", at), at));
+            }
+            "open"
+            | "fs.readFileSync"
+            | "fs.readFile"
+            | "os.ReadFile"
+            | "ioutil.ReadFile"
+            | "pkgutil.get_data"
+            | "importlib.resources.read_text"
+            | "pkg_resources.resource_string" => {
+                return call.args.iter().find_map(|arg| self.read_file(&arg.item.value, at));
+            }
+            "strings.Replace" | "strings.ReplaceAll" => {
+                return self.replace(&call.value(0)?, &call.without_first(), call.value(3));
+            }
+            "strings.ToLower" | "string.lower" => "lower",
+            "strings.ToUpper" | "string.upper" => "upper",
+            "strings.TrimSpace" | "strings.Trim" => "strip",
+            "strings.TrimRight" => "rstrip",
+            "strings.Contains" => "includes",
+            "strings.HasPrefix" => "startswith",
+            "strings.HasSuffix" => "endswith",
+            _ => return None,
+        };
+        self.text_method(&call.value(0)?, &call.without_first().renamed(method))
+    }
+
+    /// The text of the Lua file that a path names. Given a file's text, gives that.
+    fn read_file(&mut self, path: &Value, at: Location) -> Option<Value> {
+        let spellings = self.spell(path, at);
+        let glyphs = &spellings.first()?.glyphs;
+        if glyphs.first().is_some_and(|glyph| self.language_of(glyph.at.file) == Language::Lua) {
+            return Some(path.clone());
+        }
+        let known =
+            glyphs.iter().rposition(|glyph| glyph.byte().is_none()).map_or(0, |hole| hole + 1);
+        let name: Vec<u8> = glyphs[known..].iter().filter_map(|glyph| glyph.byte()).collect();
+        self.read_lua_file(str::from_utf8(&name).ok()?, at)
+    }
+
+    fn replace(&mut self, text: &Value, call: &Call, limit: Option<Value>) -> Option<Value> {
+        let at = call.at;
+        let old = self.constant(&call.value(0)?, at).filter(|old| !old.is_empty())?;
+        let new = call.arg(1).filter(|new| !matches!(new.value, Value::Function(_)))?;
+        let limit = limit.map_or(Some(-1), |limit| self.any_one(&limit, at).example())?;
+        Some(self.respell(text, at, |_, glyphs| {
+            let parts =
+                split(&glyphs, old.as_bytes(), usize::try_from(limit).unwrap_or(usize::MAX));
+            let pieces = parts.into_iter().flat_map(|part| {
+                [
+                    Piece::Value(new.value.clone(), new.at, Default::default()),
+                    Piece::Glyphs(part.into()),
+                ]
+            });
+            Value::text(pieces.skip(1).collect(), at)
+        }))
+    }
+
+    fn change_case(&mut self, text: &Value, to_upper: bool, at: Location) -> Value {
+        self.respell(text, at, |machine, mut glyphs| {
+            for glyph in &mut glyphs {
+                glyph.symbol = match glyph.symbol {
+                    Symbol::Byte(byte) if !byte.is_ascii() => return machine.lost(at),
+                    Symbol::Byte(byte) => Symbol::Byte(if to_upper {
+                        byte.to_ascii_uppercase()
+                    } else {
+                        byte.to_ascii_lowercase()
+                    }),
+                    Symbol::Hole(hole) => machine
+                        .rendered_symbol(HoleId(hole.id), if to_upper { "upper" } else { "lower" }),
+                };
+            }
+            text_from(glyphs, at)
+        })
+    }
+
+    /// A hole's value in another rendering.
+    pub(super) fn rendered_symbol(&mut self, hole: HoleId, rendering: &str) -> Symbol {
+        let name = self.holes[hole].name.clone();
+        let rendered = self.holes.derive(hole, ("rendered", rendering), &name, |_, _| {});
+        self.symbol(rendered)
+    }
+
+    fn trim(
+        &mut self,
+        text: &Value,
+        set: &str,
+        [from_start, from_end]: [bool; 2],
+        at: Location,
+    ) -> Value {
+        self.respell(text, at, |machine, glyphs| {
+            let is_kept =
+                |glyph: &Glyph| !glyph.byte().is_some_and(|byte| set.as_bytes().contains(&byte));
+            let start = if from_start {
+                glyphs.iter().position(is_kept).unwrap_or(glyphs.len())
+            } else {
+                0
+            };
+            let end = if from_end {
+                glyphs.iter().rposition(is_kept).map_or(start, |last| last + 1)
+            } else {
+                glyphs.len()
+            };
+            match &glyphs[start..end] {
+                &[Glyph { symbol: Symbol::Hole(hole), at }] => text_from(
+                    vec![Glyph { symbol: machine.rendered_symbol(HoleId(hole.id), set), at }],
+                    at,
+                ),
+                kept => text_from(kept.to_vec(), at),
+            }
+        })
+    }
+
+    pub(in crate::eval) fn slice_text(
+        &mut self,
+        text: &Value,
+        bounds: [Option<Value>; 2],
+        at: Location,
+    ) -> Value {
+        let exact = |bound: &Option<Value>, default: i64| {
+            bound.as_ref().map_or(Some(default), |bound| {
+                if let Value::Int(bound) = bound { Some(*bound) } else { None }
+            })
+        };
+        if let (Some(whole), Some(start), Some(end)) = (
+            self.constant(text, at).filter(|text| text.is_ascii()),
+            exact(&bounds[0], 0),
+            exact(&bounds[1], i64::MAX),
+        ) {
+            let length = whole.len() as i64;
+            let place = |bound: i64| {
+                (if bound < 0 { length + bound } else { bound }).clamp(0, length) as usize
+            };
+            return Value::literal(whole.get(place(start)..place(end)).unwrap_or_default(), at);
+        }
+        let operands: Vec<Value> =
+            std::iter::once(text.clone()).chain(bounds.map(Option::unwrap_or_default)).collect();
+        let is_plain = matches!(text, Value::Hole(id) if self.holes[*id].kind == HoleKind::Plain);
+        if is_plain {
+            self.computed_number("slice", &operands, at)
+        } else {
+            Value::Hole(self.computed("slice", &operands, at))
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Calls of functions and methods.
+
+use std::rc::Rc;
+
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{ArgKind, FunctionKind, Name};
+
+use super::machine::{Activation, Frame, Here};
+use super::value::Closure;
+use super::{Call, Guard, HoleId, Machine, Shape, Value};
+use crate::naming;
+use crate::program::{ClassRef, Root};
+
+const MAX_CALL_DEPTH: usize = 24;
+
+impl<'a> Machine<'a> {
+    pub fn call_value(&mut self, callee: &Value, call: &Call) -> Value {
+        let alternatives = self.present(callee, call.at);
+        let result = self.step(|machine| {
+            machine.each_of(alternatives, |machine, callee| machine.call_settled(callee, call))
+        });
+        result.unwrap_or_else(|| self.lost(call.at))
+    }
+
+    fn call_settled(&mut self, callee: Value, call: &Call) -> Value {
+        match &callee {
+            Value::Function(_) | Value::Class(_) if call.can_wait => {
+                self.defer_call(callee, Call { receiver: None, ..call.clone() })
+            }
+            Value::Function(closure) if call.is_new => {
+                self.instantiate(ClassRef::Prototype(closure.function), call)
+            }
+            Value::Function(closure) => self.call_function(closure, call),
+            Value::Class(class) => self.instantiate(*class, call),
+            Value::TypeAlias(_) => call.value(0).unwrap_or_default(),
+            Value::Method(method) => self.call_method(&method.0, &call.renamed(&method.1)),
+            Value::Script(_) => self.redis_call(&callee, &call.renamed("call")).unwrap_or_default(),
+            Value::Import(import) => match import.files.first() {
+                Some(&file)
+                    if self.language_of(file) == Language::JavaScript && !self.is_out_of_fuel() =>
+                {
+                    let module = self.module_value(file, call.at);
+                    self.call_value(&module, call)
+                }
+                _ => self.call_external(&callee, None, call),
+            },
+            _ => self.call_special(&callee, &["__call__"], call).unwrap_or_else(|| {
+                let hole = self.as_hole(&callee, call.at);
+                match self.holes[hole].member_of.clone() {
+                    Some((receiver, name)) => {
+                        self.call_unknown(hole, Some(receiver), &call.renamed(&name))
+                    }
+                    None => self.call_unknown(hole, None, call),
+                }
+            }),
+        }
+    }
+
+    pub fn call_method(&mut self, receiver: &Value, call: &Call) -> Value {
+        let alternatives = self.present(receiver, call.at);
+        let alternatives = self.merge_clients(alternatives, call);
+        let result = self.step(|machine| {
+            machine.each_of(alternatives, |machine, receiver| machine.call_on(receiver, call))
+        });
+        result.unwrap_or_else(|| self.lost(call.at))
+    }
+
+    fn call_on(&mut self, receiver: Value, call: &Call) -> Value {
+        if let Some(result) =
+            self.promise_method(&receiver, call).or_else(|| self.redis_call(&receiver, call))
+        {
+            return result;
+        }
+        let built_in = match &receiver {
+            Value::List(_) => self.list_method(&receiver, call),
+            Value::Map(id)
+                if !self.may_have_entry(*id, &call.name) || self.language() == Language::Python =>
+            {
+                self.map_method(*id, call)
+            }
+            Value::Text(text)
+                if !text
+                    .class
+                    .is_some_and(|class| self.own_method(class, &call.name).is_some()) =>
+            {
+                self.text_method(&receiver, call)
+            }
+            Value::Int(_) | Value::Count(_) => self.text_method(&receiver, call),
+            Value::Function(_) | Value::Method(_) => self.function_method(&receiver, call),
+            Value::Import(import) if import.files.is_empty() => {
+                let callee = self.member_of_import(import, &call.name, call.at);
+                let is_external =
+                    matches!(&callee, Value::Import(callee) if callee.files.is_empty());
+                is_external.then(|| self.call_external(&callee, Some(&receiver), call))
+            }
+            _ => None,
+        };
+        built_in.unwrap_or_else(|| {
+            let receiver_at = call.receiver.unwrap_or(call.at);
+            let is_opaque = matches!(receiver, Value::Null | Value::Bool(_) | Value::List(_));
+            let receiver = if is_opaque {
+                Value::Hole(self.as_hole(&receiver, receiver_at))
+            } else {
+                receiver
+            };
+            let callee = self.settled_member(receiver, &call.name, call.at);
+            self.call_value(&callee, call)
+        })
+    }
+
+    fn call_external(&mut self, callee: &Value, receiver: Option<&Value>, call: &Call) -> Value {
+        let Value::Import(import) = callee else { return self.unseen(call.at) };
+        if let Some(result) =
+            self.call_library(import, call).or_else(|| self.built_in(&import.path, call))
+        {
+            return result;
+        }
+        let callee = self.as_hole(callee, call.at);
+        let receiver =
+            receiver.map(|receiver| self.as_hole(receiver, call.receiver.unwrap_or(call.at)));
+        self.call_unknown(callee, receiver, call)
+    }
+
+    fn call_unknown(&mut self, callee: HoleId, receiver: Option<HoleId>, call: &Call) -> Value {
+        if let Some(result) = self.unknown_redis_call(callee, receiver, call) {
+            return result;
+        }
+        if let Some(closure) = self.awaited_by_name(receiver, call) {
+            return self.call_function(&closure, call);
+        }
+        if let Some(result) = receiver.and_then(|receiver| self.hole_method(receiver, call)) {
+            return result;
+        }
+        if call.can_wait {
+            let call = Call { can_wait: false, ..call.clone() };
+            return self
+                .defer(call.at, true, move |machine| machine.unfollowed_call(callee, &call));
+        }
+        self.unfollowed_call(callee, call)
+    }
+
+    fn unfollowed_call(&mut self, callee: HoleId, call: &Call) -> Value {
+        self.lend_batches(callee, call);
+        let result = self.slot_call(call).unwrap_or_else(|| self.opaque_call(callee, call));
+        let returns = self.shapes_of(callee).into_iter().find_map(|shape| {
+            if let Shape::Function(returns) = shape { Some(returns) } else { None }
+        });
+        if let (Some(returns), &Value::Hole(id)) = (returns, &result) {
+            self.give_type(id, returns);
+        }
+        result
+    }
+
+    /// What a program's own slot arithmetic gives: never followed, as only its inputs matter.
+    fn slot_call(&mut self, call: &Call) -> Option<Value> {
+        if !naming::computes_slots(&call.name) || call.args.is_empty() || call.is_unused {
+            return None;
+        }
+        // It is a slot, or buckets of keys about which nothing may be reported.
+        Some(self.lost(call.at))
+    }
+
+    pub fn call_function(&mut self, closure: &Closure, call: &Call) -> Value {
+        let function = self.function(closure.function);
+        let depth = Frame::stack(&self.here.frame).count();
+        let repeats = Frame::stack(&self.here.frame)
+            .filter(|frame| frame.function == closure.function)
+            .count();
+        let is_watched = self.is_watched(closure.function);
+        if depth > MAX_CALL_DEPTH
+            || repeats > usize::from(!is_watched)
+            || (self.is_out_of_fuel() && !is_watched)
+        {
+            return self.lost(call.at);
+        }
+        if !is_watched && let Some(result) = self.slot_call(call) {
+            return result;
+        }
+        self.note_call(closure, call);
+        let positional = self.spread(&call.args);
+        let frame = Frame {
+            function: closure.function,
+            called_at: (!call.is_generic).then_some(call.at),
+            caller: self.here.frame.clone(),
+        };
+        let scope = self.new_scope(closure.scope);
+        let here = Here {
+            file: closure.function.file,
+            scope,
+            frame: Some(Rc::new(frame)),
+            ..self.here.clone()
+        };
+        self.activations.push(Activation::default());
+        let counting = std::mem::take(&mut self.counting);
+        let falls_through = self.within(here, |machine| {
+            machine.bind_receiver(closure, call);
+            function.locals.iter().for_each(|name| machine.declare(name, Value::Null));
+            if machine.language() == Language::JavaScript && function.receiver.is_some() {
+                let arguments = machine.new_list(positional.clone());
+                machine.declare("arguments", arguments);
+            }
+            machine.bind_parameters(function, call, positional);
+            machine.run_all(&function.body);
+            machine.here.path
+        });
+        self.counting = counting;
+        let Activation { mut returns, yields, .. } = self.activations.pop().unwrap_or_default();
+        if function.is_generator {
+            return self.new_list(yields);
+        }
+        let is_stub = returns.is_empty()
+            && (falls_through == Guard::FALSE || function.body.len() <= 1)
+            && function.kind != FunctionKind::Constructor;
+        returns.push((falls_through, Value::Null));
+        let result =
+            if is_stub { self.abstract_result(closure, call) } else { self.choose(returns) };
+        let declared_at = crate::Location { file: closure.function.file, span: function.span };
+        function.returns.iter().fold(result, |result, ty| self.annotate(result, ty, declared_at))
+    }
+
+    fn bind_receiver(&mut self, closure: &Closure, call: &Call) {
+        let function = self.function(closure.function);
+        let is_field_arrow = function.owner.is_some()
+            && closure.this.is_some()
+            && self.language() == Language::JavaScript;
+        let Some(name) =
+            function.receiver.as_ref().map(Name::as_str).or(is_field_arrow.then_some("this"))
+        else {
+            return;
+        };
+        if let Some(Value::Object(id)) = closure.this {
+            self.objects[id].ran.push(closure.function);
+        }
+        let this = closure.this.clone().unwrap_or_else(|| {
+            let closure = closure.clone();
+            self.defer(call.at, false, move |machine| machine.generic_receiver(closure.function))
+        });
+        self.declare(name, this);
+    }
+
+    /// What a method with no body gives is up to the subclasses.
+    fn abstract_result(&mut self, closure: &Closure, call: &Call) -> Value {
+        let Some(this @ Value::Object(id)) = closure.this.clone() else { return Value::Null };
+        let operands: Vec<Value> = std::iter::once(this)
+            .chain(call.args.iter().map(|arg| arg.item.value.clone()))
+            .collect();
+        let name = self.function(closure.function).name.as_deref().unwrap_or_default();
+        let hole = self.computed(name, &operands, call.at);
+        self.holes[hole].roots = vec![Root::Class(self.objects[id].class)];
+        Value::Hole(hole)
+    }
+
+    /// Takes the functions that are handed to unknown code to be called.
+    pub fn run_callbacks(&mut self, call: &Call) {
+        for arg in call.args.iter().filter(|arg| arg.kind != ArgKind::Spread) {
+            if let Value::Function(closure) = self.peek(&arg.item.value)
+                && self.function(closure.function).name.is_none()
+                && (self.is_watched(closure.function)
+                    || self.has_open_batch()
+                    || self.is_observing())
+            {
+                let repeats =
+                    naming::has_word(&call.name, &["each", "map", "range", "walk", "iterate"]);
+                let at = arg.item.at;
+                let passes =
+                    if repeats { self.unseen(at) } else { self.new_list(vec![arg.item.clone()]) };
+                let passes = self.elements(&passes, at);
+                self.for_each(passes, |machine, _, _| {
+                    drop(machine.call_generically(&closure, repeats))
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Classes: their methods, static fields and bases.
+
+use std::rc::Rc;
+
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{Class, ClassKind, FunctionKind, Owner};
+
+use super::machine::Here;
+use super::types::Typed;
+use super::{Call, Frame, Machine, Value};
+use crate::Location;
+use crate::program::{ClassRef, FunctionRef, Root};
+
+const MAX_ANCESTORS: usize = 12;
+
+impl<'a> Machine<'a> {
+    pub fn class(&self, class: ClassRef) -> Option<&'a Class> {
+        match class {
+            ClassRef::Declared(file, id) => Some(self.unit(file).module.class(id)),
+            ClassRef::Prototype(_) => None,
+        }
+    }
+
+    pub(super) fn owner_of(&mut self, method: FunctionRef) -> Option<ClassRef> {
+        match self.function(method).owner.as_ref()? {
+            Owner::Class(id) => Some(ClassRef::Declared(method.file, *id)),
+            Owner::Named(name) if self.language_of(method.file) == Language::Go => {
+                let at = Location { file: method.file, span: self.function(method).span };
+                let named = self.detached(method.file, |machine| machine.read(name, at));
+                if let Value::Class(class) = self.force(&named) { Some(class) } else { None }
+            }
+            Owner::Named(name) => {
+                let module = &self.unit(method.file).module;
+                let class = module.classes.iter().position(|class| class.name == name).map(|id| {
+                    ClassRef::Declared(method.file, slotlint_syntax::ir::ClassId(id as u32))
+                });
+                class.or_else(|| {
+                    let id = module.functions.iter().position(|function| {
+                        function.name.as_ref() == Some(name) && function.owner.is_none()
+                    })?;
+                    Some(ClassRef::Prototype(FunctionRef {
+                        id: slotlint_syntax::ir::FunctionId(id as u32),
+                        ..method
+                    }))
+                })
+            }
+        }
+    }
+
+    /// Evaluates what a class's own text holds, in the scope around it.
+    pub(super) fn in_class<T>(&mut self, class: ClassRef, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.detached(class.file(), |machine| {
+            let around = machine.class_scopes.get(&class).copied().unwrap_or(machine.here.scope);
+            let scope = machine.new_scope(around);
+            machine.within(Here { scope, ..machine.here.clone() }, work)
+        })
+    }
+
+    pub fn bases(&mut self, class: ClassRef) -> Vec<Value> {
+        let bases = self.class(class).map_or(&[][..], |class| &class.bases);
+        self.in_class(class, |machine| {
+            let evaluate = |base: &'a slotlint_syntax::ir::Expr| {
+                let (value, at) = (machine.eval(base), machine.at(base.span));
+                match machine.any_one(&value, at) {
+                    Value::Import(import)
+                        if machine.language() == Language::JavaScript
+                            && !import.files.is_empty() =>
+                    {
+                        let module = machine.module_value(import.files[0], at);
+                        machine.any_one(&module, at)
+                    }
+                    Value::Function(closure) => Value::Class(ClassRef::Prototype(closure.function)),
+                    value => value,
+                }
+            };
+            bases.iter().map(evaluate).collect()
+        })
+    }
+
+    /// The first answer from a class or its ancestors. Bases are loaded only as far as needed.
+    pub fn find_in_lineage<T>(
+        &mut self,
+        class: ClassRef,
+        mut find: impl FnMut(&mut Self, ClassRef) -> Option<T>,
+    ) -> Option<T> {
+        let mut pending = vec![class];
+        for _ in 0..MAX_ANCESTORS {
+            let class = pending.pop()?;
+            if let Some(found) = find(self, class) {
+                return Some(found);
+            }
+            let bases = self.bases(class).into_iter().rev();
+            pending.extend(
+                bases.filter_map(
+                    |base| if let Value::Class(base) = base { Some(base) } else { None },
+                ),
+            );
+        }
+        None
+    }
+
+    pub fn own_method(&self, class: ClassRef, name: &str) -> Option<FunctionRef> {
+        let owner = self.program.class_name(class);
+        let in_file = |file| {
+            Some(FunctionRef { file, id: *self.unit(file).index.methods.get(owner)?.get(name)? })
+        };
+        in_file(class.file()).or_else(|| {
+            let is_go = self.language_of(class.file()) == Language::Go;
+            is_go
+                .then(|| self.program.declaring_method(class.file(), owner, name))?
+                .iter()
+                .copied()
+                .find_map(in_file)
+        })
+    }
+
+    pub(super) fn find_method(&mut self, class: ClassRef, name: &str) -> Option<FunctionRef> {
+        self.find_in_lineage(class, |machine, class| machine.own_method(class, name))
+    }
+
+    pub(super) fn constructor(&mut self, class: ClassRef) -> Option<FunctionRef> {
+        self.find_in_lineage(class, |machine, class| match class {
+            ClassRef::Prototype(function) => Some(function),
+            ClassRef::Declared(..) => machine
+                .own_method(class, "__init__")
+                .or_else(|| machine.own_method(class, "constructor")),
+        })
+    }
+
+    pub(super) fn bound_method(
+        &mut self,
+        method: FunctionRef,
+        owner: &Value,
+        at: Location,
+    ) -> Value {
+        let this = match (self.function(method).kind, owner) {
+            (FunctionKind::Static, Value::Object(id)) => Value::Class(self.objects[*id].class),
+            // `Base.method(self, …)` names its receiver as the first argument.
+            (FunctionKind::Plain | FunctionKind::Constructor, Value::Class(_))
+                if self.language_of(method.file) == Language::Python =>
+            {
+                let unbound = Value::Function(Rc::new(self.closure_of(method, None)));
+                return Value::method(unbound, "call");
+            }
+            _ => owner.clone(),
+        };
+        let closure = Value::Function(Rc::new(self.closure_of(method, None)));
+        self.bound(closure, &this, at)
+    }
+
+    /// The object that holds a class's static fields.
+    pub(super) fn statics_of(&mut self, class: ClassRef) -> usize {
+        if let Some(&known) = self.statics.get(&class) {
+            return known;
+        }
+        self.in_class(class, |machine| {
+            let identity = machine
+                .holes
+                .add(machine.program.class_name(class), slotlint_keyspace::HoleKind::Unseen);
+            let statics = machine.new_object(class, identity);
+            machine.statics.insert(class, statics);
+            let Some(declared) = machine.class(class) else { return statics };
+            machine.declare("this", Value::Class(class));
+            for (field, value) in declared
+                .fields
+                .iter()
+                .filter(|field| field.is_static)
+                .filter_map(|field| Some((field, field.value.as_ref()?)))
+            {
+                let mut value = machine.eval(value);
+                if let (ClassKind::Enum, Value::Text(text)) = (&declared.kind, &mut value) {
+                    Rc::make_mut(text).class = Some(class);
+                }
+                if machine.language() == Language::Python {
+                    machine.declare(&field.name, value.clone());
+                }
+                machine.objects[statics].fields.insert(field.name.clone(), value);
+            }
+            statics
+        })
+    }
+
+    /// A method or static field of a class or its ancestors, as `owner` sees it.
+    pub(super) fn class_member(
+        &mut self,
+        class: ClassRef,
+        name: &str,
+        owner: &Value,
+        at: Location,
+    ) -> Option<Value> {
+        self.find_in_lineage(class, |machine, ancestor| {
+            if let Some(method) = machine.own_method(ancestor, name) {
+                return Some(machine.bound_method(method, owner, at));
+            }
+            let statics = machine.statics_of(ancestor);
+            let is_declared = machine.class(ancestor).is_some_and(|class| {
+                class.fields.iter().any(|field| field.is_static && field.name == name)
+            });
+            if is_declared
+                && machine.objects[statics]
+                    .fields
+                    .get(name)
+                    .is_none_or(|value| matches!(value, Value::Null))
+            {
+                for writer in
+                    machine.writers(ancestor.file(), |index| index.field_writers.get(name))
+                {
+                    if machine.function(writer).kind == FunctionKind::Static {
+                        machine.run_writer(writer, Some(Value::Class(ancestor)), false);
+                    }
+                }
+            }
+            let value = machine.objects[statics].fields.get(name).cloned()?;
+            let is_open = matches!(owner, Value::Object(id) if machine.objects[*id].past.is_some());
+            if is_open && !machine.overridable.contains(&Root::Class(class)) {
+                machine.overridable.push(Root::Class(class));
+            }
+            (!(is_open && matches!(value, Value::Null))).then_some(value)
+        })
+    }
+
+    pub(super) fn field_type(&mut self, class: ClassRef, name: &str) -> Option<Typed<'a>> {
+        self.find_in_lineage(class, |machine, class| machine.own_field_type(class, name))
+    }
+
+    pub(super) fn own_field_type(&self, class: ClassRef, name: &str) -> Option<Typed<'a>> {
+        let field = self.class(class)?.fields.iter().find(|field| field.name == name)?;
+        Some(Typed { ty: field.annotation.as_ref()?, file: class.file() })
+    }
+
+    /// Calls the first of these methods that an object has.
+    pub(super) fn call_special(
+        &mut self,
+        object: &Value,
+        names: &[&str],
+        call: &Call,
+    ) -> Option<Value> {
+        let &Value::Object(id) = object else { return None };
+        let method =
+            names.iter().find_map(|name| self.find_method(self.objects[id].class, name))?;
+        let closure = self.closure_of(method, Some(object.clone()));
+        Some(self.call_function(&closure, call))
+    }
+
+    pub(super) fn object_as_text(&mut self, object: &Value, at: Location) -> Option<Value> {
+        self.call_special(object, &["__str__", "toString", "String"], &Call::bare("", at))
+    }
+
+    pub(super) fn call_super(&mut self, call: &Call) -> Value {
+        let functions: Vec<FunctionRef> =
+            Frame::stack(&self.here.frame).take(3).map(|frame| frame.function).collect();
+        let found = functions.into_iter().find_map(|method| {
+            Some((
+                self.owner_of(method)?,
+                self.function(method).receiver.as_deref().unwrap_or("this"),
+            ))
+        });
+        let Some((class, receiver)) = found else { return self.unseen(call.at) };
+        let this = self.read(receiver, call.at);
+        let method = self.bases(class).into_iter().find_map(|base| match base {
+            Value::Class(base) if call.receiver.is_none() => self.constructor(base),
+            Value::Class(base) => self.find_method(base, &call.name),
+            _ => None,
+        });
+        match (method, self.inherited_client(class, call.at)) {
+            (Some(method), _) => {
+                let closure = self.closure_of(method, Some(this));
+                self.call_function(&closure, call)
+            }
+            (None, Some(client)) => self.call_method(&client, call),
+            (None, None) => Value::Hole(
+                self.holes.add(self.source(call.at), slotlint_keyspace::HoleKind::Unfollowed),
+            ),
+        }
+    }
+}

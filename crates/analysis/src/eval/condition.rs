@@ -1,0 +1,251 @@
+//! Turns values into guards, and decides whether a guard can hold.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{Expr, ExprKind, Operator};
+
+use super::guard::Decision;
+use super::hole::digest;
+use super::value::Piece;
+use super::{Guard, HoleId, Machine, Value};
+use crate::program::Root;
+use crate::{Location, naming};
+
+#[derive(Default)]
+pub struct Atoms {
+    interned: FxHashMap<u64, Guard>,
+    /// Tests of values that have not been computed, by atom.
+    deferred: FxHashMap<u32, (Value, Location)>,
+    /// For each value, the constants that it was compared with.
+    comparisons: FxHashMap<u64, Vec<(String, Guard)>>,
+    /// The holes that atoms test.
+    subjects: FxHashMap<u32, HoleId>,
+    /// Tests in which the program looks at slots itself.
+    pub about_slots: Vec<Guard>,
+    /// What guards came to once every test in them was computed.
+    settled: FxHashMap<Guard, Guard>,
+}
+
+impl<'a> Machine<'a> {
+    /// The one unknown condition for `key`.
+    pub fn atom(&mut self, key: impl Hash) -> Guard {
+        *self.atoms.interned.entry(digest(&key)).or_insert_with(|| self.guards.atom())
+    }
+
+    /// That `subject` equals this constant, and so none of the others.
+    pub(super) fn one_of(&mut self, subject: u64, constant: &str) -> Guard {
+        let earlier = self.atoms.comparisons.entry(subject).or_default();
+        if let Some((_, guard)) = earlier.iter().find(|(known, _)| known == constant) {
+            return *guard;
+        }
+        let own = self.guards.atom();
+        let guard = earlier
+            .iter()
+            .rev()
+            .take(32)
+            .fold(own, |guard, (_, other)| self.guards.and_not(guard, *other));
+        earlier.push((constant.to_owned(), guard));
+        guard
+    }
+
+    pub(super) fn test(&mut self, expr: &'a Expr) -> Guard {
+        if let Some(holds) = self.cluster_test(expr) {
+            return Guard::of(holds);
+        }
+        let at = self.at(expr.span);
+        let guard = self.step(|machine| match &expr.kind {
+            ExprKind::Not(inner) => {
+                let inner = machine.test(inner);
+                machine.guards.not(inner)
+            }
+            ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
+                let first = machine.test(left);
+                let goes_on =
+                    if *operator == Operator::And { first } else { machine.guards.not(first) };
+                let second = if machine.is_possible(goes_on) {
+                    machine.under(goes_on, |machine| machine.test(right))
+                } else {
+                    first
+                };
+                machine.guards.select(goes_on, second, first)
+            }
+            _ => {
+                let value = machine.eval(expr);
+                let guard = machine.truth(&value, at);
+                if naming::is_about_slots(machine.source(at)) {
+                    machine.atoms.about_slots.push(guard);
+                }
+                guard
+            }
+        });
+        guard.unwrap_or_else(|| self.guards.atom())
+    }
+
+    /// Whether `guard` rests on the program's own comparison of slots.
+    pub fn checks_slots(&mut self, guard: Guard) -> bool {
+        let tests = self
+            .atoms
+            .about_slots
+            .clone()
+            .into_iter()
+            .filter(|&test| self.guards.decision(test).is_some());
+        tests.collect::<Vec<_>>().into_iter().any(|test| {
+            self.guards.implies(guard, test) || self.guards.and(guard, test) == Guard::FALSE
+        })
+    }
+
+    pub fn truth(&mut self, value: &Value, at: Location) -> Guard {
+        let empty_is_false = matches!(self.language_of(at.file), Language::Python | Language::Go);
+        match self.narrow(value) {
+            Value::Null => Guard::FALSE,
+            Value::Bool(guard) => guard,
+            Value::Int(number) => {
+                Guard::of(number != 0 || self.language_of(at.file) == Language::Lua)
+            }
+            Value::Count(count) => {
+                count.at_least.map_or_else(|| self.atom(count), |[some, _]| some)
+            }
+            Value::Text(text) => text.pieces.iter().fold(Guard::FALSE, |so_far, piece| {
+                let own = match piece {
+                    _ if so_far == Guard::TRUE => so_far,
+                    Piece::Bytes(bytes, _) => Guard::of(!bytes.is_empty()),
+                    Piece::Glyphs(glyphs) => Guard::of(!glyphs.is_empty()),
+                    Piece::Value(value @ Value::Text(_), ..) => {
+                        self.deferred_truth(value.clone(), at)
+                    }
+                    Piece::Value(value, ..) => self.truth(value, at),
+                };
+                self.guards.or(so_far, own)
+            }),
+            Value::List(id) if empty_is_false => self.lists[id]
+                .iter()
+                .fold(Guard::FALSE, |any, item| self.guards.or(any, item.guard)),
+            Value::Map(id) if empty_is_false => self.map_is_filled(id),
+            value @ (Value::Hole(_) | Value::Import(_)) => {
+                let hole = self.as_hole(&value, at);
+                let guard = self.atom(hole);
+                self.atoms
+                    .subjects
+                    .extend(self.guards.decision(guard).map(|decision| (decision.atom, hole)));
+                guard
+            }
+            Value::Choice(alternatives) => {
+                alternatives.iter().fold(Guard::FALSE, |so_far, (guard, value)| {
+                    let own = if matches!(value, Value::Choice(_)) {
+                        self.deferred_truth(value.clone(), at)
+                    } else {
+                        self.truth(value, at)
+                    };
+                    self.guards.select(*guard, own, so_far)
+                })
+            }
+            lazy @ Value::Lazy(_) => self.deferred_truth(lazy, at),
+            _ => Guard::TRUE,
+        }
+    }
+
+    pub(super) fn falsity(&mut self, value: &Value, at: Location) -> Guard {
+        let truth = self.truth(value, at);
+        self.guards.not(truth)
+    }
+
+    fn deferred_truth(&mut self, value: Value, at: Location) -> Guard {
+        let guard = self.atom(("deferred", std::mem::discriminant(&value), value.address()));
+        if let Some(decision) = self.guards.decision(guard) {
+            self.atoms.deferred.insert(decision.atom, (value, at));
+        }
+        guard
+    }
+
+    /// Replaces deferred tests by what they come to. Those that need a call are followed only when
+    /// `thorough`, which is kept for faults that are about to be reported.
+    pub fn resolve(&mut self, guard: Guard, thorough: bool) -> Guard {
+        if self.atoms.deferred.is_empty() {
+            return guard;
+        }
+        self.resolve_with(guard, thorough, &mut FxHashMap::default())
+    }
+
+    fn resolve_with(
+        &mut self,
+        guard: Guard,
+        thorough: bool,
+        seen: &mut FxHashMap<Guard, Guard>,
+    ) -> Guard {
+        let Some(Decision { atom, then, otherwise }) = self.guards.decision(guard) else {
+            return guard;
+        };
+        if let Some(&known) = seen.get(&guard).or(self.atoms.settled.get(&guard)) {
+            return known;
+        }
+        let resolved = self.step(|machine| {
+            let mut test = machine.guards.decide(Decision {
+                atom,
+                then: Guard::TRUE,
+                otherwise: Guard::FALSE,
+            });
+            if let Some((value, at)) = machine.atoms.deferred.get(&atom).cloned()
+                && (thorough || !machine.is_costly(&value) || matches!(value, Value::Choice(_)))
+            {
+                // While it is computed the test stands for itself, which ends any cycle.
+                machine.atoms.deferred.remove(&atom);
+                let truth = machine.detached(at.file, |machine| {
+                    let computed = machine.force(&value);
+                    machine.truth(&computed, at)
+                });
+                test = machine.resolve_with(truth, thorough, seen);
+                machine.atoms.deferred.insert(atom, (Value::Bool(truth), at));
+            }
+            let then = if test == Guard::FALSE {
+                test
+            } else {
+                machine.resolve_with(then, thorough, seen)
+            };
+            let otherwise = if test == Guard::TRUE {
+                test
+            } else {
+                machine.resolve_with(otherwise, thorough, seen)
+            };
+            machine.guards.select(test, then, otherwise)
+        });
+        let resolved = resolved.unwrap_or(guard);
+        if thorough { &mut self.atoms.settled } else { seen }.insert(guard, resolved);
+        resolved
+    }
+
+    /// Whose users could decide a guard.
+    pub fn roots_of_guard(&mut self, guard: Guard) -> Vec<Root> {
+        let mut pending = vec![self.resolve(guard, true)];
+        let mut roots = Vec::new();
+        for _ in 0..64 {
+            let Some(next) = pending.pop() else { break };
+            if let Some(decision) = self.guards.decision(next) {
+                roots.extend(
+                    self.atoms
+                        .subjects
+                        .get(&decision.atom)
+                        .into_iter()
+                        .flat_map(|&hole| &self.holes[hole].roots),
+                );
+                pending.extend([decision.then, decision.otherwise]);
+            }
+        }
+        roots
+    }
+
+    /// A quick test, which lets some impossible guards through.
+    pub fn may_hold(&mut self, guard: Guard) -> bool {
+        guard == Guard::TRUE || {
+            let resolved = self.resolve(guard, false);
+            self.is_possible(guard) && self.is_possible(resolved)
+        }
+    }
+
+    /// Whether a guard can hold on the current path, with every test in both followed.
+    pub fn is_feasible(&mut self, guard: Guard) -> bool {
+        let whole = self.guards.and(self.here.path, guard);
+        self.resolve(whole, true) != Guard::FALSE
+    }
+}

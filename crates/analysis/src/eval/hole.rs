@@ -1,0 +1,309 @@
+//! Values that are not known, and what is known about them.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use slotlint_keyspace::{HoleKind, Symbol};
+use slotlint_syntax::ir::Name;
+
+use super::types::Typed;
+use super::{Call, Machine, Value};
+use crate::program::{FunctionRef, Root};
+use crate::{Location, naming};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HoleId(pub u32);
+
+/// What a hole is ultimately read or computed from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Parameter(FunctionRef, HoleId),
+    /// One representative of a list, or one pass of a loop.
+    Element(HoleId),
+    /// Something that is new each time: a random value, or one of the keys that match a pattern.
+    Fresh(HoleId),
+    Other,
+}
+
+#[derive(Clone)]
+pub struct HoleInfo<'a> {
+    pub name: Name,
+    /// Its name is only the text of an expression, so a variable's would be better.
+    pub is_nameless: bool,
+    pub kind: HoleKind,
+    pub origin: Origin,
+    /// The hole and the property that it was read from.
+    pub member_of: Option<(HoleId, Name)>,
+    /// It came out of code that was not followed.
+    pub is_computed: bool,
+    /// The third party's name that it came from.
+    pub foreign: Option<Name>,
+    /// Whose users could tell its value.
+    pub roots: Vec<Root>,
+    pub ty: Option<Typed<'a>>,
+}
+
+#[derive(Default)]
+pub struct Holes<'a> {
+    all: Vec<HoleInfo<'a>>,
+    interned: FxHashMap<u64, HoleId>,
+    /// What each was found to stand for: an instance of its class, a client, a pipeline.
+    pub stand_ins: FxHashMap<HoleId, Value>,
+    pub assigned: FxHashMap<(HoleId, Name), Value>,
+}
+
+impl<'a> Index<HoleId> for Holes<'a> {
+    type Output = HoleInfo<'a>;
+
+    fn index(&self, id: HoleId) -> &HoleInfo<'a> {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl IndexMut<HoleId> for Holes<'_> {
+    fn index_mut(&mut self, id: HoleId) -> &mut Self::Output {
+        &mut self.all[id.0 as usize]
+    }
+}
+
+pub fn digest(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Fits an expression's text into a message.
+fn abbreviate(source: &str) -> Name {
+    const LENGTH: usize = 40;
+    let clipped = &source[..source.floor_char_boundary(4 * LENGTH)];
+    let compact = clipped.split_whitespace().collect::<Vec<_>>().join(" ");
+    if compact.len() <= LENGTH && !compact.contains(['{', '}']) {
+        return compact.into();
+    }
+    let head = compact.split(['(', '{', '}']).next().unwrap_or_default();
+    format!("{}…", &head[..head.floor_char_boundary(LENGTH)]).into()
+}
+
+impl<'a> Holes<'a> {
+    pub fn add(&mut self, name: &str, kind: HoleKind) -> HoleId {
+        self.all.push(HoleInfo {
+            name: abbreviate(name),
+            is_nameless: !name.bytes().all(|byte| naming::is_name_byte(byte) || byte == b'.'),
+            kind,
+            origin: Origin::Other,
+            member_of: None,
+            is_computed: kind == HoleKind::Unfollowed,
+            foreign: None,
+            roots: Vec::new(),
+            ty: None,
+        });
+        HoleId(self.all.len() as u32 - 1)
+    }
+
+    pub fn fresh(&mut self, name: &str, kind: HoleKind) -> HoleId {
+        let id = self.add(name, kind);
+        self[id].origin = Origin::Fresh(id);
+        id
+    }
+
+    /// The one hole for `key`. `describe` fills it in the first time.
+    pub fn intern(
+        &mut self,
+        key: impl Hash,
+        name: &str,
+        describe: impl FnOnce(&mut HoleInfo<'a>, HoleId),
+    ) -> HoleId {
+        let key = digest(&key);
+        if let Some(&known) = self.interned.get(&key) {
+            return known;
+        }
+        let id = self.add(name, HoleKind::Unseen);
+        describe(&mut self[id], id);
+        self.interned.insert(key, id);
+        id
+    }
+
+    /// The one hole that `step` leads to from `parent`.
+    pub fn derive(
+        &mut self,
+        parent: HoleId,
+        step: impl Hash,
+        name: &str,
+        describe: impl FnOnce(&mut HoleInfo<'a>, HoleId),
+    ) -> HoleId {
+        let from = self[parent].clone();
+        self.intern((parent, step), name, |hole, id| {
+            *hole = HoleInfo {
+                name: hole.name.clone(),
+                is_nameless: hole.is_nameless,
+                member_of: None,
+                ty: None,
+                ..from
+            };
+            describe(hole, id);
+        })
+    }
+
+    /// Whether two different holes could well hold one value. Taking them for different where they
+    /// are not would be a false error, so only clear cases count as different.
+    pub fn may_be_equal(&self, a: HoleId, b: HoleId, in_tag: bool) -> bool {
+        let (first, second) = (&self[a], &self[b]);
+        let field = |hole: &'_ HoleInfo| hole.member_of.clone();
+        match (first.origin, second.origin) {
+            (x, y) if x != y && matches!((x, y), (Origin::Fresh(_), _) | (_, Origin::Fresh(_))) => {
+                false
+            }
+            _ if in_tag && (first.is_computed || second.is_computed) => true,
+            (Origin::Element(x), Origin::Element(y)) if x != y => false,
+            (Origin::Parameter(f, x), Origin::Parameter(g, y))
+                if f == g
+                    && x != y
+                    && field(first).map(|(_, name)| name)
+                        == field(second).map(|(_, name)| name) =>
+            {
+                false
+            }
+            _ if field(first).zip(field(second)).is_some_and(|(x, y)| x.0 == y.0) => false,
+            _ => naming::may_name_one_value(&first.name, &second.name),
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub fn lost(&mut self, at: Location) -> Value {
+        Value::Hole(self.holes.add(self.source(at), HoleKind::Lost))
+    }
+
+    /// Gives up on a value, but knows it again when it comes back.
+    pub(super) fn lost_in_place_of(&mut self, value: &Value, at: Location) -> Value {
+        let value = self.peek(value);
+        // Keeping the value alive keeps its address from being used again.
+        let id = self.holes.intern(("lost", value.address()), self.source(at), |hole, _| {
+            hole.kind = HoleKind::Lost
+        });
+        self.holes.assigned.insert((id, Name::default()), value);
+        Value::Hole(id)
+    }
+
+    pub fn unseen(&mut self, at: Location) -> Value {
+        Value::Hole(self.holes.add(self.source(at), HoleKind::Unseen))
+    }
+
+    /// The hole that stands for a value of any kind.
+    pub fn as_hole(&mut self, value: &Value, at: Location) -> HoleId {
+        match value {
+            Value::Hole(id) => *id,
+            Value::Object(id) => self.objects[*id].identity,
+            Value::Import(import) => self.holes.intern(&import.path, self.source(at), |hole, _| {
+                hole.foreign = (!import.is_global && import.files.is_empty())
+                    .then(|| import.path.as_str().into());
+            }),
+            Value::Null => self.holes.add(self.source(at), HoleKind::Unseen),
+            other => self.computed("", std::slice::from_ref(other), at),
+        }
+    }
+
+    /// Equal for values that are sure to be equal. `parts` gains the symbols that it is made from.
+    fn fingerprint(&mut self, value: &Value, at: Location, parts: &mut Vec<Symbol>) -> u64 {
+        let alternatives = self.alternatives(value, at);
+        let prints = alternatives.into_iter().map(|(guard, value)| match value {
+            Value::List(id) => {
+                let items = self.lists[id].clone();
+                let mut print = |item: &super::Item| {
+                    let is_affordable = !self.is_out_of_fuel();
+                    let print = self.step(|machine| {
+                        is_affordable.then(|| machine.fingerprint(&item.value, at, parts))
+                    });
+                    print.flatten().unwrap_or(id as u64)
+                };
+                digest(&(guard, items.iter().map(&mut print).collect::<Vec<_>>()))
+            }
+            Value::Text(_) | Value::Hole(_) | Value::Int(_) | Value::Count(_) => {
+                let spellings = self.spell(&value, at);
+                let symbols: Vec<Vec<Symbol>> =
+                    spellings.iter().map(|spelling| spelling.symbols()).collect();
+                parts.extend(symbols.iter().flatten());
+                digest(&(guard, symbols))
+            }
+            other => digest(&(guard, std::mem::discriminant(&other), other.address())),
+        });
+        digest(&prints.collect::<Vec<_>>())
+    }
+
+    pub fn identity(&mut self, value: &Value, at: Location) -> u64 {
+        self.fingerprint(value, at, &mut Vec::new())
+    }
+
+    /// The result of an operation that is not followed: the same for the same operands.
+    pub fn computed(&mut self, operation: &str, operands: &[Value], at: Location) -> HoleId {
+        let mut parts = Vec::new();
+        let prints: Vec<u64> =
+            operands.iter().map(|operand| self.fingerprint(operand, at, &mut parts)).collect();
+        let inputs = || {
+            parts.iter().filter_map(|symbol| symbol.hole()).map(|hole| &self.holes[HoleId(hole.id)])
+        };
+        // It may well keep a tag that it was given.
+        let is_lost = parts.contains(&Symbol::Byte(b'{'))
+            || inputs().any(|input| input.kind == HoleKind::Lost);
+        let varying = inputs()
+            .map(|input| input.origin)
+            .find(|origin| matches!(origin, Origin::Element(_) | Origin::Fresh(_)));
+        let foreign = inputs().next().and_then(|input| input.foreign.clone());
+        self.holes.intern((operation, prints), self.source(at), |hole, _| {
+            hole.kind = if is_lost { HoleKind::Lost } else { HoleKind::Unfollowed };
+            hole.is_computed = true;
+            hole.origin = varying.unwrap_or(Origin::Other);
+            hole.foreign = foreign;
+        })
+    }
+
+    pub(super) fn computed_number(
+        &mut self,
+        operation: &str,
+        operands: &[Value],
+        at: Location,
+    ) -> Value {
+        let id = self.computed(operation, operands, at);
+        if self.holes[id].kind != HoleKind::Lost {
+            self.holes[id].kind = HoleKind::Plain;
+        }
+        Value::Hole(id)
+    }
+
+    /// The result of a call that cannot be followed. Its callbacks are taken to run.
+    pub fn opaque_call(&mut self, callee: HoleId, call: &Call) -> Value {
+        self.run_callbacks(call);
+        self.note_blind_spot(call);
+        let origin = self.holes[callee].clone();
+        let path = format!("{}.{}", origin.foreign.as_ref().unwrap_or(&origin.name), call.name);
+        let text = self.source(call.at);
+        if naming::is_random(&path) {
+            return Value::Hole(self.holes.fresh(text, HoleKind::Plain));
+        }
+        let is_clock = call.args.is_empty()
+            && (naming::is_clock(&path) || (call.is_new && call.name == "Date"));
+        let id = if is_clock
+            || call.is_new
+            || naming::has_word(&call.name, &["next", "pop", "popleft", "read", "recv", "generate"])
+        {
+            self.holes.add(text, HoleKind::Unfollowed)
+        } else if call.is_unused {
+            return Value::Null;
+        } else {
+            let operands = std::iter::once(Value::Hole(callee))
+                .chain(call.args.iter().map(|arg| arg.item.value.clone()));
+            self.computed(&call.name, &operands.collect::<Vec<_>>(), call.at)
+        };
+        let hole = &mut self.holes[id];
+        hole.roots = origin.roots;
+        hole.foreign = origin.foreign;
+        if is_clock
+            || naming::gives_plain_text(&call.name)
+            || (origin.kind == HoleKind::Plain && hole.kind != HoleKind::Lost)
+        {
+            hole.kind = HoleKind::Plain;
+        }
+        Value::Hole(id)
+    }
+}

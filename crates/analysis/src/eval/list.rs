@@ -1,0 +1,416 @@
+//! Lists, and whatever else can be iterated.
+
+use slotlint_keyspace::HoleKind;
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::ArgKind;
+
+use super::value::Count;
+use super::{Argument, Call, Guard, HoleId, Item, Machine, Origin, Shape, Value};
+use crate::{Location, naming};
+
+const MAX_ITEMS: usize = 2_000;
+
+impl<'a> Machine<'a> {
+    pub fn new_list(&mut self, mut items: Vec<Item>) -> Value {
+        self.burn(items.len() / 16);
+        if items.len() > MAX_ITEMS {
+            items.truncate(MAX_ITEMS);
+            items[MAX_ITEMS - 1].guard = self.guards.atom();
+        }
+        self.lists.push(items);
+        self.list_paths.push(self.here.path);
+        Value::List(self.lists.len() - 1)
+    }
+
+    pub fn tuple(&mut self, values: impl IntoIterator<Item = Value>, at: Location) -> Value {
+        self.new_list(values.into_iter().map(|value| Item::new(value, at)).collect())
+    }
+
+    pub(super) fn list_of(&mut self, mut args: Vec<Argument>, at: Location) -> Value {
+        let spreads =
+            || args.iter().filter(|arg| arg.kind == ArgKind::Spread).map(|arg| &arg.item.value);
+        if !spreads().any(|value| matches!(self.peek(value), Value::Lazy(_))) {
+            let items = self.spread(&args);
+            return self.new_list(items);
+        }
+        args.iter_mut().for_each(|arg| arg.item.value = self.snapshot(&arg.item.value));
+        self.defer(at, true, move |machine| {
+            let items = machine.spread(&args);
+            machine.new_list(items)
+        })
+    }
+
+    /// A list of any number of these items.
+    pub(super) fn some_of(&mut self, items: Vec<Item>) -> Value {
+        let keep = |item: Item| {
+            let is_kept = self.guards.atom();
+            Item { guard: self.guards.and(item.guard, is_kept), ..item }
+        };
+        let items = items.into_iter().map(keep).collect();
+        self.new_list(items)
+    }
+
+    /// A copy that later changes do not reach, for work that is put off.
+    pub(super) fn snapshot(&mut self, value: &Value) -> Value {
+        match self.peek(value) {
+            Value::List(id) if !self.is_string_builder(id) => self.new_list(self.lists[id].clone()),
+            other => other,
+        }
+    }
+
+    pub(super) fn add_items(&mut self, id: usize, position: usize, items: Vec<Item>) {
+        let since = self.guard_since(self.list_paths[id]);
+        let room = MAX_ITEMS.saturating_sub(self.lists[id].len());
+        let items: Vec<Item> = items
+            .into_iter()
+            .take(room)
+            .map(|item| Item { guard: self.guards.and(item.guard, since), ..item })
+            .collect();
+        let position = position.min(self.lists[id].len());
+        self.lists[id].splice(position..position, items);
+    }
+
+    pub(super) fn clear_list(&mut self, id: usize) {
+        let since = self.guard_since(self.list_paths[id]);
+        let mut items = std::mem::take(&mut self.lists[id]);
+        items.iter_mut().for_each(|item| item.guard = self.guards.and_not(item.guard, since));
+        items.retain(|item| item.guard != Guard::FALSE);
+        self.lists[id] = items;
+    }
+
+    /// One list for `keys = append(keys, k)` under a condition, rather than a choice of two.
+    pub(super) fn extended_list(&mut self, old: &Value, new: &Value) -> Option<Value> {
+        let (Value::List(old), Value::List(new)) = (self.peek(old), self.peek(new)) else {
+            return None;
+        };
+        let (old, new) = (self.lists[old].clone(), self.lists[new].clone());
+        let kept: Vec<&Item> = old.iter().filter(|item| self.is_possible(item.guard)).collect();
+        if new.len() <= kept.len()
+            || !kept.iter().zip(&new).all(|(old, new)| old.value.is(&new.value))
+        {
+            return None;
+        }
+        let added = new[kept.len()..].iter().map(|item| Item {
+            guard: self.guards.and(item.guard, self.here.path),
+            ..item.clone()
+        });
+        let items = old.iter().cloned().chain(added).collect();
+        let list = self.new_list(items);
+        // It outlives this branch.
+        *self.list_paths.last_mut()? = Guard::TRUE;
+        Some(list)
+    }
+
+    pub fn elements(&mut self, value: &Value, at: Location) -> Vec<Item> {
+        let mut merged: Vec<Item> = Vec::new();
+        for (guard, value) in self.present(value, at) {
+            // Alternatives mostly share their first items; keeping one copy keeps counts true.
+            let (mut next, shared) = (0, merged.len());
+            for item in self.settled_elements(&value, at) {
+                let guard = self.guards.and(guard, item.guard);
+                match merged[next.min(shared)..shared]
+                    .iter()
+                    .take(64)
+                    .position(|known| known.value.is(&item.value))
+                {
+                    _ if !self.is_possible(guard) => {}
+                    Some(offset) => {
+                        next += offset + 1;
+                        merged[next - 1].guard = self.guards.or(merged[next - 1].guard, guard);
+                    }
+                    None => {
+                        next = shared;
+                        merged.push(Item { guard, ..item });
+                    }
+                }
+            }
+        }
+        merged
+    }
+
+    fn settled_elements(&mut self, value: &Value, at: Location) -> Vec<Item> {
+        match value {
+            Value::Null => Vec::new(),
+            Value::List(id) => self.lists[*id].clone(),
+            Value::Map(_) if self.language_of(at.file) == Language::JavaScript => {
+                self.pairs(value, at)
+            }
+            Value::Map(_) => self.entries(value, at).into_iter().map(|(key, _)| key).collect(),
+            Value::Scan(scan) => self.matching_keys(scan, at),
+            Value::Class(class) => {
+                let statics = self.statics_of(*class);
+                let names = self
+                    .class(*class)
+                    .into_iter()
+                    .flat_map(|class| &class.fields)
+                    .map(|field| &field.name);
+                names
+                    .filter_map(|name| {
+                        Some(Item::new(self.objects[statics].fields.get(name)?.clone(), at))
+                    })
+                    .collect()
+            }
+            Value::Int(_) | Value::Count(_) => self.counters(value, at),
+            _ => {
+                let hole = self.as_hole(value, at);
+                let elements =
+                    [0, 1].map(|position| Value::Hole(self.element_hole(hole, position)));
+                self.representatives(&Value::Hole(hole), elements, at)
+            }
+        }
+    }
+
+    /// Two values that stand for all the elements of an unseen `collection`.
+    pub fn representatives(
+        &mut self,
+        collection: &Value,
+        values: [Value; 2],
+        at: Location,
+    ) -> Vec<Item> {
+        let (some, more) = (self.truth(collection, at), self.atom(("many", collection.address())));
+        let guards = [some, self.guards.and(some, more)];
+        guards.into_iter().zip(values).map(|(guard, value)| Item { guard, value, at }).collect()
+    }
+
+    /// The numbers from zero up to `end`.
+    pub(super) fn counters(&mut self, end: &Value, at: Location) -> Vec<Item> {
+        match end {
+            Value::Int(end @ ..=16) => {
+                (0..*end).map(|number| Item::new(Value::Int(number), at)).collect()
+            }
+            Value::Count(Count { example, at_least: Some(guards) }) => (0..*example)
+                .map(|number| Item {
+                    guard: guards[usize::from(number > 0)],
+                    value: Value::counter(number),
+                    at,
+                })
+                .collect(),
+            _ => {
+                let bound = Value::Hole(self.as_hole(end, at));
+                self.representatives(&bound, [0, 1].map(Value::counter), at)
+            }
+        }
+    }
+
+    pub(super) fn element_hole(&mut self, list: HoleId, step: impl std::hash::Hash) -> HoleId {
+        let name = format!("{}[…]", self.holes[list].name);
+        let is_bucket = naming::is_about_slots(&name)
+            && naming::has_word(&name, &["by", "per", "groups", "map", "keys", "buckets"]);
+        let element = self.holes.derive(list, ("element", step), &name, |hole, id| {
+            hole.origin = Origin::Element(id);
+            hole.is_computed = false;
+            hole.kind = if is_bucket || hole.kind == HoleKind::Lost {
+                HoleKind::Lost
+            } else {
+                HoleKind::Unseen
+            };
+        });
+        let declared = self.shapes_of(list).into_iter().find_map(|shape| match shape {
+            Shape::List(element) | Shape::Map(element) => Some(element),
+            _ => None,
+        });
+        let is_key = self.language() == Language::Python
+            && self.shapes_of(list).iter().any(|shape| matches!(shape, Shape::Map(_)));
+        declared.filter(|_| !is_key).into_iter().for_each(|typed| self.give_type(element, typed));
+        element
+    }
+
+    pub fn length(&mut self, value: &Value, at: Location) -> Value {
+        if let Some(text) =
+            matches!(self.peek(value), Value::Text(_)).then(|| self.constant(value, at))
+        {
+            let is_filled = self.truth(value, at);
+            let unknown = || Value::Count(Count { example: 2, at_least: Some([is_filled; 2]) });
+            return text
+                .filter(|text| text.is_ascii())
+                .map_or_else(unknown, |text| Value::Int(text.len() as i64));
+        }
+        let items = self.elements(value, at);
+        if items.iter().all(|item| self.is_certain(item.guard)) {
+            return Value::Int(items.len() as i64);
+        }
+        let at_least = items.iter().fold([Guard::FALSE; 2], |[some, many], item| {
+            let another = self.guards.and(some, item.guard);
+            [self.guards.or(some, item.guard), self.guards.or(many, another)]
+        });
+        Value::Count(Count { example: items.len() as i64, at_least: Some(at_least) })
+    }
+
+    pub fn index(&mut self, owner: Value, key: Value, at: Location) -> Value {
+        match &owner {
+            Value::Map(id) => {
+                self.entry(*id, &key, at).unwrap_or_else(|| self.missing_entry(*id, key, at))
+            }
+            Value::Null | Value::Class(_) | Value::Function(_) | Value::TypeAlias(_)
+                if !matches!(self.force(&key), Value::Text(_)) =>
+            {
+                owner
+            }
+            Value::Import(import)
+                if let Some(result) = self.call_library(import, &Call::of([key.clone()], at)) =>
+            {
+                result
+            }
+            _ => self
+                .call_special(&owner, &["__getitem__"], &Call::of([key.clone()], at))
+                .unwrap_or_else(|| {
+                    self.each(&key, at, |machine, key| machine.index_settled(&owner, key, at))
+                }),
+        }
+    }
+
+    fn index_settled(&mut self, owner: &Value, key: Value, at: Location) -> Value {
+        let first = i64::from(self.language_of(at.file) == Language::Lua);
+        let position = key.example().map(|position| position.saturating_sub(first));
+        match (owner, position) {
+            (Value::List(_), Some(position)) => {
+                self.item_at(owner, position, matches!(key, Value::Int(_)), at)
+            }
+            (Value::List(_), None) => {
+                let subject = self.identity(&key, at);
+                let items = self.elements(owner, at).into_iter().take(8).enumerate();
+                let choices: Vec<_> = items
+                    .map(|(position, item)| {
+                        (self.one_of(subject, &position.to_string()), item.value)
+                    })
+                    .collect();
+                if choices.is_empty() { self.lost(at) } else { self.choose(choices) }
+            }
+            (Value::Scan(scan), Some(position)) => self.scan_part(scan, position, at),
+            (Value::Text(_), _) => Value::Hole(self.computed("index", &[owner.clone(), key], at)),
+            (_, None)
+                if let Some(name) =
+                    matches!(key, Value::Text(_)).then(|| self.constant(&key, at)).flatten() =>
+            {
+                self.settled_member(owner.clone(), &name, at)
+            }
+            (_, Some(position)) => {
+                let hole = self.as_hole(owner, at);
+                Value::Hole(self.element_hole(hole, position))
+            }
+            (_, None) => {
+                let (hole, step) = (self.as_hole(owner, at), self.identity(&key, at));
+                Value::Hole(self.element_hole(hole, step))
+            }
+        }
+    }
+
+    fn item_at(&mut self, list: &Value, position: i64, is_exact: bool, at: Location) -> Value {
+        let mut items = self.elements(list, at);
+        if position < 0 {
+            items.reverse();
+        }
+        let offset = if position < 0 { -(position + 1) } else { position } as usize;
+        let wanted = items.get(offset).map_or(Guard::TRUE, |item| item.guard);
+        // The item stands at that position only if everything before it is there whenever it is.
+        let is_sure = self.under(wanted, |machine| {
+            items.iter().take(offset).all(|item| machine.is_certain(item.guard))
+        });
+        match items.get(offset) {
+            Some(item) if is_sure || !is_exact => item.value.clone(),
+            None if is_sure && is_exact && !items.is_empty() => Value::Null,
+            _ => Value::Hole(self.holes.intern(
+                (list.address(), "item", position),
+                self.source(at),
+                |hole, _| hole.kind = HoleKind::Lost,
+            )),
+        }
+    }
+
+    /// One of the values that are unpacked from `whole`.
+    pub(super) fn unpack(&mut self, whole: Value, position: usize, at: Location) -> Value {
+        let is_single = !matches!(whole, Value::List(_) | Value::Scan(_));
+        match self.language_of(at.file) {
+            // Several results that are not a list are one known value, and errors or flags.
+            Language::Go | Language::Lua if is_single && position == 0 => whole,
+            Language::Go | Language::Lua if is_single => self.unseen(at),
+            Language::Lua => self.index(whole, Value::Int(position as i64 + 1), at),
+            _ => self.index(whole, Value::Int(position as i64), at),
+        }
+    }
+
+    pub(super) fn slice(
+        &mut self,
+        whole: Value,
+        start: Option<Value>,
+        end: Option<Value>,
+        at: Location,
+    ) -> Value {
+        let bounds =
+            [&start, &end].map(|bound| bound.as_ref().map(|bound| self.any_one(bound, at)));
+        let exact = bounds.clone().map(|bound| {
+            bound.map(|bound| if let Value::Int(bound) = bound { Some(bound) } else { None })
+        });
+        if self.is_list(&whole) == Some(false) {
+            return self.slice_text(&whole, bounds, at);
+        }
+        if let Value::Hole(id) = whole {
+            let step = bounds.map(|bound| bound.map(|bound| self.identity(&bound, at)));
+            let (name, ty) = (self.holes[id].name.clone(), self.holes[id].ty);
+            return Value::Hole(
+                self.holes.derive(id, ("slice", step), &name, |hole, _| hole.ty = ty),
+            );
+        }
+        let items = self.elements(&whole, at);
+        let length = items.len() as i64;
+        let certain = items.iter().take_while(|item| self.is_certain(item.guard)).count() as i64;
+        let place =
+            |bound: i64| (if bound < 0 { length + bound } else { bound }).clamp(0, length) as usize;
+        let range = match exact {
+            [Some(None), _] | [_, Some(None)] => 0..items.len(),
+            [start, end] => {
+                let (start, end) =
+                    (start.flatten().unwrap_or(0), end.flatten().unwrap_or(i64::MAX));
+                let is_short = end >= 0 && end.saturating_sub(start) <= 1;
+                // Dropping a few of any number of elements still leaves any number.
+                let (start, end) = if certain == length || is_short {
+                    (start, end)
+                } else {
+                    (start.clamp(0, certain), i64::MAX)
+                };
+                place(start)..place(end).max(place(start))
+            }
+        };
+        self.new_list(items[range].to_vec())
+    }
+
+    pub(super) fn stride(
+        &mut self,
+        whole: Value,
+        start: Option<Value>,
+        step: &Value,
+        at: Location,
+    ) -> Value {
+        let start = start.map_or(Some(0), |start| self.any_one(&start, at).example());
+        match (&whole, start, self.any_one(step, at)) {
+            (Value::List(_), Some(start @ 0..), Value::Int(step @ 1..)) => {
+                let items = self
+                    .elements(&whole, at)
+                    .into_iter()
+                    .skip(start as usize)
+                    .step_by(step as usize)
+                    .collect();
+                self.new_list(items)
+            }
+            (Value::List(_), ..) => whole,
+            _ => Value::Hole(self.computed(self.source(at), &[whole], at)),
+        }
+    }
+
+    pub(super) fn set_item(&mut self, id: usize, key: &Value, value: Value, at: Location) {
+        let first = i64::from(self.language_of(at.file) == Language::Lua);
+        let position = self
+            .any_one(key, at)
+            .example()
+            .and_then(|position| usize::try_from(position.saturating_sub(first)).ok());
+        match position.filter(|&position| {
+            position < self.lists[id].len() && self.is_certain(self.lists[id][position].guard)
+        }) {
+            Some(position) => {
+                let old = self.lists[id][position].value.clone();
+                self.lists[id][position].value = self.overwrite(old, value);
+            }
+            None => self.add_items(id, usize::MAX, vec![Item::new(value, at)]),
+        }
+    }
+}

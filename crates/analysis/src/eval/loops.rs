@@ -1,0 +1,154 @@
+//! Loops. One over known items is unrolled; any other runs twice.
+
+use slotlint_syntax::ir::{Expr, Iteration, Pattern, Stmt, StmtKind};
+
+use super::machine::Activation;
+use super::stmt::Binding;
+use super::{Guard, Item, Machine, Value};
+
+impl<'a> Machine<'a> {
+    pub(super) fn jump(&mut self, exits: fn(&mut Activation) -> &mut Vec<Guard>) {
+        let path = std::mem::replace(&mut self.here.path, Guard::FALSE);
+        if let Some(earlier) = exits(self.activation()).pop() {
+            let joined = self.guards.or(earlier, path);
+            exits(self.activation()).push(joined);
+        }
+    }
+
+    /// Runs `work`, and goes on from its end or from any jump out of it.
+    fn catching(
+        &mut self,
+        exits: fn(&mut Activation) -> &mut Vec<Guard>,
+        work: impl FnOnce(&mut Self),
+    ) {
+        exits(self.activation()).push(Guard::FALSE);
+        work(self);
+        let jumped = exits(self.activation()).pop().unwrap_or(Guard::FALSE);
+        self.here.path = self.guards.or(self.here.path, jumped);
+    }
+
+    pub(super) fn breakable(&mut self, work: impl FnOnce(&mut Self)) {
+        self.catching(|activation| &mut activation.breaks, work);
+    }
+
+    /// One pass of a loop, made only where `guard` holds.
+    fn pass(&mut self, guard: Guard, work: impl FnOnce(&mut Self)) {
+        let skipped = self.guards.and_not(self.here.path, guard);
+        self.here.path = self.guards.and(self.here.path, guard);
+        self.loop_depth += 1;
+        self.catching(|activation| &mut activation.continues, |machine| machine.in_new_scope(work));
+        self.loop_depth -= 1;
+        self.here.path = self.guards.or(self.here.path, skipped);
+    }
+
+    fn max_passes(&self) -> usize {
+        match self.loop_depth {
+            _ if self.is_out_of_fuel() => 1,
+            0 => 48,
+            1 => 8,
+            _ => 3,
+        }
+    }
+
+    /// Runs `work` for each item, under its guard.
+    pub fn for_each(&mut self, mut items: Vec<Item>, mut work: impl FnMut(&mut Self, usize, Item)) {
+        let limit = self.max_passes();
+        if items.len() > limit {
+            // A guard on the last pass shows that what the loop builds is not the whole.
+            items.truncate(limit);
+            let more = self.guards.atom();
+            items[limit - 1].guard = self.guards.and(items[limit - 1].guard, more);
+        }
+        for (position, item) in items.into_iter().enumerate() {
+            if self.is_possible(item.guard) && (position == 0 || !self.is_out_of_fuel()) {
+                self.pass(item.guard, |machine| work(machine, position, item));
+            }
+        }
+    }
+
+    pub(super) fn run_for(
+        &mut self,
+        target: &'a Pattern,
+        over: Iteration,
+        iterable: &'a Expr,
+        body: &'a [Stmt],
+    ) {
+        let at = self.at(iterable.span);
+        let collection = self.eval(iterable);
+        let items = match over {
+            Iteration::Items => self
+                .pages(&collection, target, at)
+                .unwrap_or_else(|| self.elements(&collection, at)),
+            Iteration::Keys => {
+                self.entries(&collection, at).into_iter().map(|(key, _)| key).collect()
+            }
+            Iteration::Pairs => self.pairs(&collection, at),
+        };
+        let binding =
+            if self.is_function_variable(target) { Binding::Assign } else { Binding::Declare };
+        self.breakable(|machine| {
+            machine.for_each(items, |machine, _, item| {
+                machine.bind(target, item.value, at, binding);
+                machine.run_all(body);
+            });
+        });
+    }
+
+    fn is_function_variable(&self, target: &Pattern) -> bool {
+        let locals =
+            self.current_function().map_or(&[][..], |function| &self.function(function).locals);
+        matches!(target, Pattern::Name(name, _) if locals.contains(name))
+    }
+
+    pub(super) fn run_while(
+        &mut self,
+        test: Option<&'a Expr>,
+        body: &'a [Stmt],
+        step: &'a [Stmt],
+        tests_first: bool,
+    ) {
+        let limit = self.max_passes();
+        self.breakable(|machine| {
+            let mut undecided_passes = 0;
+            for pass in 0..limit {
+                let mut goes_on = Guard::TRUE;
+                if let Some(test) = test.filter(|_| tests_first || pass > 0) {
+                    machine.counting = true;
+                    let guard = machine.test(test);
+                    goes_on = machine.resolve(guard, false);
+                    machine.counting = false;
+                }
+                if !machine.is_possible(goes_on) || (pass > 0 && machine.is_out_of_fuel()) {
+                    break;
+                }
+                if step.is_empty() || test.is_none() || !machine.is_certain(goes_on) {
+                    undecided_passes += 1;
+                    machine.blur_counters(step);
+                } else if pass + 1 == limit {
+                    goes_on = machine.guards.atom();
+                }
+                // Leaving by the test is a `break` like any other.
+                let path = machine.here.path;
+                machine.here.path = machine.guards.and_not(path, goes_on);
+                machine.jump(|activation| &mut activation.breaks);
+                machine.here.path = machine.guards.and(path, goes_on);
+                machine.pass(Guard::TRUE, |machine| machine.run_all(body));
+                machine.run_all(step);
+                if undecided_passes == 2 {
+                    break;
+                }
+            }
+        });
+    }
+
+    /// The passes of a loop with no known bound stand for any passes, so its counter is no constant.
+    fn blur_counters(&mut self, step: &'a [Stmt]) {
+        for stmt in step {
+            if let StmtKind::Assign { target: Pattern::Name(name, span), .. } = &stmt.kind
+                && let Value::Int(example) = self.read(name, self.at(*span))
+            {
+                self.write(name, Value::counter(example));
+            }
+        }
+    }
+}

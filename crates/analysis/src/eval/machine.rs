@@ -1,0 +1,238 @@
+//! The state of one run, and the limits on it.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{Function, Span};
+
+use super::condition::Atoms;
+use super::entry::{Context, Watch};
+use super::guard::Guards;
+use super::hole::Holes;
+use super::instance::Object;
+use super::lazy::Thunk;
+use super::map::Map;
+use super::scope::Scope;
+use super::types::Typed;
+use super::{Guard, Item, Value};
+use crate::program::{ClassRef, FunctionRef, Program, Root, Unit};
+use crate::redis::RedisState;
+use crate::{FileId, Location};
+
+/// The steps that one statement or verdict may take, and that a whole run may.
+const FUEL: i64 = 20_000;
+const RESERVE: i64 = 1_000_000;
+/// Far below what the threads' stacks hold.
+const MAX_DEPTH: usize = 4_000;
+
+pub struct Frame {
+    pub function: FunctionRef,
+    pub called_at: Option<Location>,
+    pub caller: Option<Rc<Frame>>,
+}
+
+impl Frame {
+    /// This frame and those that led to it, innermost first.
+    pub fn stack(frame: &Option<Rc<Frame>>) -> impl Iterator<Item = &Rc<Frame>> {
+        std::iter::successors(frame.as_ref(), |frame| frame.caller.as_ref())
+    }
+}
+
+/// Where evaluation stands. A deferred computation keeps a copy.
+#[derive(Clone)]
+pub struct Here {
+    pub file: FileId,
+    pub scope: usize,
+    /// The condition under which this point is reached.
+    pub path: Guard,
+    pub frame: Option<Rc<Frame>>,
+    /// The code only runs to give a value, so its Redis calls are not judged.
+    pub muted: bool,
+    /// A handler around this point deals with cross-slot errors.
+    pub handled: bool,
+}
+
+/// What a running function has returned or jumped out of so far.
+#[derive(Default)]
+pub struct Activation {
+    pub returns: Vec<(Guard, Value)>,
+    pub yields: Vec<Item>,
+    pub breaks: Vec<Guard>,
+    pub continues: Vec<Guard>,
+}
+
+pub struct Machine<'a> {
+    pub program: &'a Program<'a>,
+    /// The function whose Redis calls are judged.
+    pub target: FunctionRef,
+    pub here: Here,
+    pub guards: Guards,
+    pub holes: Holes<'a>,
+    pub redis: RedisState<'a>,
+    pub lists: Vec<Vec<Item>>,
+    /// Classes whose subclasses could change a value that was read.
+    pub overridable: Vec<Root>,
+    pub(super) context: &'a Context,
+    pub(super) watches: Vec<Watch<'a>>,
+    pub(super) reached: bool,
+    pub(super) missed_user: bool,
+    pub(super) atoms: Atoms,
+    pub(super) activations: Vec<Activation>,
+    pub(super) scopes: Vec<Scope<'a>>,
+    pub(super) thunks: Vec<Thunk<'a>>,
+    /// The path on which each list was made.
+    pub(super) list_paths: Vec<Guard>,
+    pub(super) maps: Vec<Map>,
+    pub(super) objects: Vec<Object>,
+    pub(super) aliases: Vec<Typed<'a>>,
+    pub(super) module_scopes: FxHashMap<FileId, usize>,
+    pub(super) class_scopes: FxHashMap<ClassRef, usize>,
+    pub(super) statics: FxHashMap<ClassRef, usize>,
+    /// Work that happens once a run, by the digest of what names it.
+    pub(super) done: FxHashSet<u64>,
+    pub(super) loop_depth: usize,
+    /// Set while a loop's own test is evaluated.
+    pub(super) counting: bool,
+    fuel: i64,
+    reserve: i64,
+    depth: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program<'a>, target: FunctionRef, context: &'a Context) -> Machine<'a> {
+        Machine {
+            program,
+            target,
+            context,
+            here: Here {
+                file: target.file,
+                scope: 0,
+                path: Guard::TRUE,
+                frame: None,
+                muted: false,
+                handled: false,
+            },
+            guards: Guards::default(),
+            holes: Holes::default(),
+            redis: RedisState::default(),
+            lists: Vec::new(),
+            overridable: Vec::new(),
+            watches: Vec::new(),
+            reached: false,
+            missed_user: false,
+            atoms: Atoms::default(),
+            activations: vec![Activation::default()],
+            scopes: vec![Scope::default()],
+            thunks: Vec::new(),
+            list_paths: Vec::new(),
+            maps: Vec::new(),
+            objects: Vec::new(),
+            aliases: Vec::new(),
+            module_scopes: FxHashMap::default(),
+            class_scopes: FxHashMap::default(),
+            statics: FxHashMap::default(),
+            done: FxHashSet::default(),
+            loop_depth: 0,
+            counting: false,
+            fuel: FUEL,
+            reserve: RESERVE,
+            depth: 0,
+        }
+    }
+
+    pub fn unit(&self, file: FileId) -> &'a Unit {
+        self.lua_source(file).map_or_else(|| self.program.unit(file), |script| script.unit)
+    }
+
+    pub fn function(&self, function: FunctionRef) -> &'a Function {
+        self.unit(function.file).module.function(function.id)
+    }
+
+    pub fn source(&self, at: Location) -> &'a str {
+        let text = self
+            .lua_source(at.file)
+            .map_or_else(|| self.program.file(at.file).text.as_str(), |script| script.text);
+        text.get(at.span.range()).unwrap_or_default()
+    }
+
+    pub fn language_of(&self, file: FileId) -> Language {
+        self.lua_source(file)
+            .map_or_else(|| self.program.file(file).language.family(), |_| Language::Lua)
+    }
+
+    pub fn language(&self) -> Language {
+        self.language_of(self.here.file)
+    }
+
+    pub fn at(&self, span: Span) -> Location {
+        Location { file: self.here.file, span }
+    }
+
+    pub fn current_function(&self) -> Option<FunctionRef> {
+        self.here.frame.as_ref().map(|frame| frame.function)
+    }
+
+    /// Whether the Redis calls made right here are the ones to judge.
+    pub fn is_observing(&self) -> bool {
+        !self.here.muted && self.current_function() == Some(self.target)
+    }
+
+    pub(super) fn activation(&mut self) -> &mut Activation {
+        self.activations.last_mut().expect("the outermost activation stays")
+    }
+
+    pub(super) fn first_time(&mut self, work: impl std::hash::Hash) -> bool {
+        self.done.insert(super::hole::digest(&work))
+    }
+
+    pub fn within<T>(&mut self, here: Here, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.here, here);
+        let result = work(self);
+        self.here = outer;
+        result
+    }
+
+    /// Runs `work` on the part of the current path where `guard` holds.
+    pub fn under<T>(&mut self, guard: Guard, work: impl FnOnce(&mut Self) -> T) -> T {
+        let path = self.guards.and(self.here.path, guard);
+        self.within(Here { path, ..self.here.clone() }, work)
+    }
+
+    /// Runs work whose result is kept for later, and so must not depend on how it was reached.
+    pub fn detached<T>(&mut self, file: FileId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.module_scope(file);
+        self.within(
+            Here { file, scope, path: Guard::TRUE, frame: None, muted: true, handled: false },
+            work,
+        )
+    }
+
+    /// Takes one step deeper, unless the stack is too deep already.
+    pub(super) fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.fuel -= 1;
+        if self.depth >= MAX_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub(super) fn burn(&mut self, steps: usize) {
+        self.fuel -= steps as i64;
+    }
+
+    pub fn is_out_of_fuel(&self) -> bool {
+        self.fuel <= 0
+    }
+
+    /// Keeps one costly statement from starving those after it.
+    pub fn refuel(&mut self) {
+        if self.reserve > 0 {
+            self.reserve -= FUEL - self.fuel;
+            self.fuel = FUEL;
+        }
+    }
+}

@@ -1,0 +1,353 @@
+//! Dicts, maps and object literals.
+
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::Name;
+
+use super::value::{Closure, Piece};
+use super::{Call, Guard, Item, Machine, Shape, Value};
+use crate::{FileId, Location};
+
+#[derive(Clone)]
+struct Entry {
+    /// Its guard is the entry's. For a spread, this is what is spread.
+    key: Item,
+    /// The key, where that is a plain literal.
+    name: Option<Name>,
+    /// `None` for a spread.
+    value: Option<Value>,
+}
+
+pub struct Map {
+    /// In the order written; a later entry hides an earlier.
+    entries: Vec<Entry>,
+    /// What makes a missing entry, as in a `defaultdict`.
+    pub factory: Option<Value>,
+    /// Other code may have filled it.
+    pub is_shared: bool,
+    home: FileId,
+    made: Guard,
+}
+
+fn plain_name(key: &Value) -> Option<Name> {
+    match key {
+        Value::Text(text) => match &text.pieces[..] {
+            [Piece::Bytes(bytes, _)] => str::from_utf8(bytes).ok().map(Name::from),
+            _ => None,
+        },
+        Value::Int(number) => Some(number.to_string().into()),
+        _ => None,
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn new_map(&mut self) -> Value {
+        let is_shared = self.here.frame.is_none();
+        self.maps.push(Map {
+            entries: Vec::new(),
+            factory: None,
+            is_shared,
+            home: self.here.file,
+            made: self.here.path,
+        });
+        Value::Map(self.maps.len() - 1)
+    }
+
+    pub(super) fn set_index(&mut self, owner: &Value, key: Value, value: Value, at: Location) {
+        match owner {
+            Value::List(id) => self.set_item(*id, &key, value, at),
+            Value::Map(id) => {
+                if let Value::Function(closure) = &value
+                    && self.function(closure.function).receiver.is_some()
+                {
+                    self.note_closure(&Closure {
+                        this: Some(owner.clone()),
+                        ..(**closure).clone()
+                    });
+                }
+                let key = Item {
+                    guard: self.guard_since(self.maps[*id].made),
+                    value: self.peek(&key),
+                    at,
+                };
+                self.maps[*id].entries.push(Entry {
+                    name: plain_name(&key.value),
+                    key,
+                    value: Some(value),
+                });
+            }
+            Value::Object(_) | Value::Hole(_) => {
+                if let Some(name) = plain_name(&self.peek(&key)) {
+                    self.set_member(owner, &name, value, at);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn spread_into(&mut self, map: &Value, other: Item) {
+        match *map {
+            Value::Map(id) => {
+                let key = Item { guard: self.guard_since(self.maps[id].made), ..other };
+                self.maps[id].entries.push(Entry { key, name: None, value: None });
+            }
+            _ if matches!(self.force(&other.value), Value::Map(_)) => {
+                for (key, value) in self.entries(&other.value, other.at) {
+                    self.set_index(map, key.value, value, other.at);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn map_is_filled(&mut self, id: usize) -> Guard {
+        if self.maps[id].is_shared
+            || self.maps[id].entries.iter().any(|entry| entry.value.is_none())
+        {
+            return self.atom(("filled", id));
+        }
+        self.maps[id]
+            .entries
+            .iter()
+            .fold(Guard::FALSE, |any, entry| self.guards.or(any, entry.key.guard))
+    }
+
+    pub fn values_of(&self, id: usize) -> impl Iterator<Item = &Value> {
+        self.maps[id].entries.iter().filter_map(|entry| entry.value.as_ref())
+    }
+
+    pub(super) fn may_have_entry(&self, id: usize, name: &str) -> bool {
+        self.maps[id].entries.iter().any(|entry| {
+            entry.name.as_deref() == Some(name)
+                || (entry.value.is_none() && self.language() == Language::JavaScript)
+        })
+    }
+
+    /// An entry that can be read without computing anything.
+    pub(super) fn plain_entry(&self, id: usize, name: &str) -> Option<Value> {
+        let entry = self.maps[id]
+            .entries
+            .iter()
+            .rfind(|entry| entry.name.as_deref().is_none_or(|own| own == name))?;
+        let value = entry
+            .value
+            .clone()
+            .filter(|_| entry.name.is_some() && entry.key.guard == Guard::TRUE)?;
+        (!matches!(value, Value::Null | Value::Bool(Guard::FALSE) | Value::Function(_)))
+            .then_some(value)
+    }
+
+    pub(super) fn has_key(&mut self, id: usize, key: &Value, at: Location) -> Option<Guard> {
+        let (found, missing) = self.look_up(id, key, at);
+        let is_closed = !self.maps[id].is_shared && (plain_name(key).is_some() || found.is_empty());
+        (is_closed || missing == Guard::FALSE).then(|| self.guards.not(missing))
+    }
+
+    /// The values that a key may have, and when it has none.
+    fn look_up(&mut self, id: usize, key: &Value, at: Location) -> (Vec<(Guard, Value)>, Guard) {
+        let key = self.force(key);
+        let name = plain_name(&key).or_else(|| self.constant(&key, at).map(Name::from));
+        let identity = self.identity(&key, at);
+        let (mut found, mut missing) = (Vec::new(), Guard::TRUE);
+        for position in (0..self.maps[id].entries.len()).rev() {
+            let entry = &self.maps[id].entries[position];
+            if entry.name.is_some() && name.is_some() && entry.name != name {
+                continue;
+            }
+            let Entry { key: own, name: own_name, value } = entry.clone();
+            let (matches, value) = match (value, own_name) {
+                (None, _) => self
+                    .step(|machine| machine.look_up_in_spread(&own, &key, at))
+                    .unwrap_or((Guard::FALSE, Value::Null)),
+                (Some(value), Some(own_name)) if name.is_none() => {
+                    (self.one_of(identity, &own_name), value)
+                }
+                (Some(value), own_name) => (
+                    Guard::of(own_name.is_some() || self.identity(&own.value, at) == identity),
+                    value,
+                ),
+            };
+            let is_there = self.guards.and(own.guard, matches);
+            found.push((self.guards.and(missing, is_there), value));
+            missing = self.guards.and_not(missing, is_there);
+            if !self.is_possible(missing) || found.len() > 64 || self.is_out_of_fuel() {
+                missing = Guard::FALSE;
+                break;
+            }
+        }
+        found.retain(|(guard, _)| self.is_possible(*guard));
+        (found, missing)
+    }
+
+    fn look_up_in_spread(&mut self, spread: &Item, key: &Value, at: Location) -> (Guard, Value) {
+        let value = self.each(&spread.value, spread.at, |machine, source| match source {
+            Value::Map(id) => {
+                let (mut found, missing) = machine.look_up(id, key, at);
+                found.push((missing, Value::Null));
+                machine.choose(found)
+            }
+            Value::Hole(_) | Value::Import(_) | Value::Object(_) => {
+                machine.index(source, key.clone(), at)
+            }
+            _ => Value::Null,
+        });
+        let is_null = self.each(&value, at, |machine, value| {
+            Value::Bool(machine.equal(&value, &Value::Null, at))
+        });
+        (self.falsity(&is_null, at), value)
+    }
+
+    /// The value under a key, which is null where it is missing. `None` if it always is.
+    pub fn entry(&mut self, id: usize, key: &Value, at: Location) -> Option<Value> {
+        let (mut found, mut missing) = self.look_up(id, key, at);
+        let is_unset =
+            found.iter().all(|(_, value)| matches!(value, Value::Null | Value::Bool(Guard::FALSE)));
+        if let Some(name) = plain_name(key).filter(|_| is_unset && self.maps[id].is_shared) {
+            for writer in self.writers(self.maps[id].home, |index| index.field_writers.get(&name)) {
+                let this = self.function(writer).owner.is_none().then_some(Value::Map(id));
+                self.run_writer(writer, this, false);
+            }
+            (found, missing) = self.look_up(id, key, at);
+        }
+        if found.is_empty() {
+            return None;
+        }
+        // A table is taken to have the keys that the program looks up in it.
+        if plain_name(&self.peek(key)).is_some()
+            || self.maps[id].entries.iter().any(|entry| entry.name.is_none())
+        {
+            found.push((missing, Value::Null));
+        }
+        Some(self.choose(found))
+    }
+
+    pub(super) fn missing_entry(&mut self, id: usize, key: Value, at: Location) -> Value {
+        if let Some(factory) = self.maps[id].factory.clone() {
+            let value = self.call_value(&factory, &Call::bare("", at));
+            self.set_index(&Value::Map(id), key, value.clone(), at);
+            return value;
+        }
+        if !self.maps[id].is_shared {
+            return Value::Null;
+        }
+        // A registry of clients or scripts gives one like those that were seen going in.
+        let stored = self.maps[id]
+            .entries
+            .iter()
+            .rfind(|entry| entry.name.is_none())
+            .and_then(|entry| entry.value.clone());
+        match stored.map(|value| self.any_one(&value, at)) {
+            Some(value @ (Value::Client(_) | Value::Object(_))) => value,
+            _ => Value::Hole(self.computed("entry", &[Value::Map(id), key], at)),
+        }
+    }
+
+    /// A property that is not among a map's entries.
+    pub(super) fn map_property(&mut self, id: usize, name: &str, at: Location) -> Value {
+        match name {
+            "size" => self.length(&Value::Map(id), at),
+            _ if self.maps[id].is_shared => {
+                let owner = self.holes.intern(
+                    ("map", id),
+                    self.source(at).rsplit_once('.').map_or("", |(owner, _)| owner),
+                    |_, _| {},
+                );
+                Value::Hole(self.member_hole(owner, name))
+            }
+            _ => Value::Null,
+        }
+    }
+
+    /// Keys with their values: a list's are its positions.
+    pub fn entries(&mut self, value: &Value, at: Location) -> Vec<(Item, Value)> {
+        let mut entries = Vec::new();
+        for (guard, value) in self.present(value, at) {
+            let own = self.step(|machine| machine.settled_entries(&value, at)).unwrap_or_default();
+            entries.extend(own.into_iter().map(|(key, value)| {
+                (Item { guard: self.guards.and(guard, key.guard), ..key }, value)
+            }));
+        }
+        entries
+    }
+
+    fn settled_entries(&mut self, value: &Value, at: Location) -> Vec<(Item, Value)> {
+        match value {
+            Value::Map(id) if self.is_out_of_fuel() && self.maps[*id].entries.len() > 2 => {
+                let lost = self.lost(at);
+                self.entries(&lost, at)
+            }
+            Value::Map(id) if !(self.maps[*id].is_shared && self.maps[*id].entries.is_empty()) => {
+                let mut entries = Vec::new();
+                for Entry { key, value, .. } in self.maps[*id].entries.clone() {
+                    match value {
+                        Some(value) => entries.push((key, value)),
+                        None => entries.extend(self.entries(&key.value, key.at)),
+                    }
+                }
+                entries
+            }
+            Value::Map(_) => {
+                let unseen = self.unseen(at);
+                self.entries(&unseen, at)
+            }
+            Value::Hole(_) | Value::Import(_) | Value::Object(_)
+                if self.is_list(value) != Some(true) =>
+            {
+                let hole = self.as_hole(value, at);
+                let has_text_keys = self.language() != Language::Go
+                    || self.shapes_of(hole).iter().any(|shape| matches!(shape, Shape::Map(_)));
+                let values = self.elements(value, at).into_iter().zip(0..);
+                let entry = |(item, position): (Item, i64)| match self.language() {
+                    // Iterating a dict gives its keys, so they are its elements.
+                    Language::Python => (item.clone(), self.index(value.clone(), item.value, at)),
+                    _ if has_text_keys => {
+                        let key = self.element_hole(hole, ("key", position));
+                        self.holes[key].ty = None;
+                        (item.with(Value::Hole(key)), item.value)
+                    }
+                    _ => (item.with(Value::counter(position)), item.value),
+                };
+                values.map(entry).collect()
+            }
+            _ => self.numbered(value, at),
+        }
+    }
+
+    pub(super) fn numbered(&mut self, list: &Value, at: Location) -> Vec<(Item, Value)> {
+        let items = self.elements(list, at);
+        let is_exact = items.iter().all(|item| self.is_certain(item.guard));
+        let number =
+            |position: i64| if is_exact { Value::Int(position) } else { Value::counter(position) };
+        items
+            .into_iter()
+            .zip(0..)
+            .map(|(item, position)| (item.with(number(position)), item.value))
+            .collect()
+    }
+
+    pub(super) fn pairs(&mut self, value: &Value, at: Location) -> Vec<Item> {
+        let entries = self.entries(value, at);
+        self.paired(entries)
+    }
+
+    pub(super) fn paired(&mut self, entries: Vec<(Item, Value)>) -> Vec<Item> {
+        entries
+            .into_iter()
+            .map(|(key, value)| key.with(self.tuple([key.value.clone(), value], key.at)))
+            .collect()
+    }
+
+    pub(super) fn clear_map(&mut self, id: usize) {
+        let since = self.guard_since(self.maps[id].made);
+        for position in 0..self.maps[id].entries.len() {
+            let guard = self.maps[id].entries[position].key.guard;
+            self.maps[id].entries[position].key.guard = self.guards.and_not(guard, since);
+        }
+    }
+
+    /// Whether some literal that `options` is made from has this entry.
+    pub fn spells_out(&mut self, options: &Value, name: &str, at: Location) -> bool {
+        self.entries(options, at)
+            .iter()
+            .any(|(key, _)| plain_name(&key.value).is_some_and(|own| own == name))
+    }
+}

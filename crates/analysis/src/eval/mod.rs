@@ -1,0 +1,46 @@
+//! The one evaluator, for every language.
+//!
+//! A [`Machine`] runs one function abstractly. Three ideas keep it small:
+//!
+//! - **Guards.** Both sides of a branch run, each under a condition, and whatever they write
+//!   carries that condition. No state is ever copied or merged.
+//! - **Representatives.** A list that cannot be seen has two elements, which is enough to tell
+//!   whether a key changes from one iteration to the next.
+//! - **Laziness.** A call or import is only followed once a verdict needs its value.
+
+mod arguments;
+mod builtins;
+mod call;
+mod choice;
+mod class;
+mod cluster_test;
+mod condition;
+mod entry;
+mod expr;
+mod guard;
+mod hole;
+mod import;
+mod instance;
+mod lazy;
+mod list;
+mod loops;
+mod machine;
+mod map;
+mod member;
+mod operators;
+mod schedule;
+mod scope;
+mod spell;
+mod stmt;
+mod types;
+mod value;
+
+pub use arguments::{Argument, Call};
+pub use builtins::text_from;
+pub use entry::Context;
+pub use guard::Guard;
+pub use hole::{HoleId, Origin};
+pub use machine::{Frame, Machine};
+pub use spell::{Glyph, Spelling};
+pub use types::Shape;
+pub use value::{Import, Item, Value};

@@ -1,0 +1,160 @@
+//! Decides whether a call runs where it stands, or only once its result is needed.
+
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId};
+
+use super::{Call, Machine, Value};
+use crate::program::walk::last_name;
+use crate::{Location, naming};
+
+impl<'a> Machine<'a> {
+    pub(super) fn eval_call(
+        &mut self,
+        callee: &'a Expr,
+        args: &'a [Arg],
+        is_new: bool,
+        is_unused: bool,
+        at: Location,
+    ) -> Value {
+        let (subject, name, is_method) = match &callee.kind {
+            ExprKind::Member(receiver, name) => (&**receiver, name.as_str(), true),
+            ExprKind::Import(specifier) => (callee, crate::program::stem(specifier), false),
+            ExprKind::Name(_) | ExprKind::Cast(..) => {
+                (callee, last_name(callee).unwrap_or_default(), false)
+            }
+            _ => (callee, "", false),
+        };
+        let is_super = matches!(&subject.kind, ExprKind::Name(name) if name == "super");
+        let target = if is_super { Value::Null } else { self.eval(subject) };
+        let receiver = is_method.then(|| self.at(subject.span));
+        let call = Call {
+            receiver,
+            args: self.eval_arguments(args),
+            is_new,
+            is_unused,
+            ..Call::bare(name, at)
+        };
+        self.forget_addressed(args);
+        if is_super {
+            return self.call_super(&call);
+        }
+        if let Some(result) = self.configured_wrapper(&call) {
+            return result;
+        }
+        let items: Vec<_> = call.args.iter().map(|arg| arg.item.clone()).collect();
+        if super::builtins::is_search(name) {
+            let subject = if matches!(self.language(), Language::Go) {
+                call.value(0).unwrap_or_default()
+            } else {
+                target.clone()
+            };
+            self.note_brace_test(&subject, &items);
+        }
+        if self.has_effects(&target, &call) {
+            return self.invoke(&target, &call);
+        }
+        let computed_receiver = if let ExprKind::Index(receiver, _) = &callee.kind {
+            Some(self.at(receiver.span))
+        } else {
+            None
+        };
+        if self.is_observing() && self.may_reach_redis(&call, receiver.or(computed_receiver)) {
+            return self.invoke(&target, &Call { can_wait: true, ..call });
+        }
+        self.defer_call(target, call)
+    }
+
+    fn may_reach_redis(&self, call: &Call, receiver: Option<Location>) -> bool {
+        let receiver = receiver.map(|receiver| self.source(receiver));
+        self.program
+            .call_interest(call.at.file, &call.name, receiver, call.keyword("keys").is_some())
+            .is_some()
+    }
+
+    fn invoke(&mut self, target: &Value, call: &Call) -> Value {
+        if call.receiver.is_some() {
+            self.call_method(target, call)
+        } else {
+            self.call_value(target, call)
+        }
+    }
+
+    pub(super) fn defer_call(&mut self, target: Value, mut call: Call) -> Value {
+        call.can_wait = false;
+        call.args.iter_mut().for_each(|arg| arg.item.value = self.snapshot(&arg.item.value));
+        let operands: Vec<Value> =
+            call.args.iter().map(|arg| arg.item.value.clone()).chain([target.clone()]).collect();
+        let for_effect = call.is_unused || naming::is_mutator(&call.name);
+        // Built-ins that only pass a value on cost what their operands do.
+        let is_cheap =
+            matches!(call.name.as_str(), "len" | "str" | "string" | "String" | "bool" | "Boolean");
+        let is_costly = !is_cheap || operands.iter().any(|operand| self.is_costly(operand));
+        let result = self.defer(call.at, is_costly, move |machine| machine.invoke(&target, &call));
+        operands.iter().for_each(|operand| self.depend_on(operand, &result, for_effect));
+        result
+    }
+
+    /// Whether putting a call off could lose something that it does.
+    fn has_effects(&mut self, target: &Value, call: &Call) -> bool {
+        if self.language() == Language::Lua
+            || self.is_awaited(call)
+            || call.name.eq_ignore_ascii_case("watch")
+        {
+            return true;
+        }
+        let is_stateful = self.any_alternative(target, &|target| match target {
+            Value::List(_)
+            | Value::Batch(_)
+            | Value::Client(_)
+            | Value::Built(_)
+            | Value::Method(_)
+            | Value::Scan(_) => true,
+            Value::Map(id) => call.is_unused || !self.may_have_entry(*id, &call.name),
+            // It may change the variables around it.
+            Value::Function(closure) => {
+                self.function(closure.function).parent != Some(FunctionId::TOP_LEVEL)
+            }
+            Value::Object(id) => {
+                (call.is_unused || naming::is_mutator(&call.name))
+                    && self.may_change_object(*id, &call.name)
+            }
+            Value::Import(import) => {
+                import.is_global
+                    && matches!(call.name.as_str(), "append" | "assign" | "copy" | "delete")
+            }
+            _ => false,
+        });
+        let is_collection =
+            matches!(call.name.as_str(), "set" | "dict" | "list" | "Set" | "Map" | "defaultdict")
+                && call.receiver.is_none();
+        is_stateful
+            || (is_collection && call.args.iter().all(|arg| !self.is_costly(&arg.item.value)))
+            || self.holds_batch(target, 1)
+            || call.args.iter().any(|arg| {
+                self.holds_batch(&arg.item.value, 2) || self.may_be_changed(&arg.item.value, call)
+            })
+    }
+
+    fn may_be_changed(&self, argument: &Value, call: &Call) -> bool {
+        let is_logging = || {
+            call.receiver.is_some_and(|receiver| {
+                naming::contains_any(self.source(receiver), &["log", "console"])
+            })
+        };
+        self.any_alternative(argument, &|argument| match argument {
+            Value::List(id) => (call.is_unused && !is_logging()) || self.lists[*id].is_empty(),
+            Value::Map(_) | Value::Object(_) => {
+                call.is_unused && call.args.len() <= 2 && !is_logging()
+            }
+            Value::Function(closure) => {
+                let is_inline =
+                    self.function(closure.function).parent != Some(FunctionId::TOP_LEVEL);
+                is_inline
+                    && (call.is_unused
+                        || self.has_open_batch()
+                        || matches!(call.name.as_str(), "map" | "forEach" | "then"))
+            }
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,277 @@
+//! Statements, and the patterns that they assign to.
+
+use slotlint_keyspace::HoleKind;
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{Expr, ExprKind, FunctionId, Pattern, Span, Stmt, StmtKind, Type};
+
+use super::{Call, Guard, Machine, Value};
+use crate::{Location, naming};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Declare,
+    Assign,
+}
+
+impl<'a> Machine<'a> {
+    pub fn run_all(&mut self, body: &'a [Stmt]) {
+        for stmt in body {
+            if self.here.path == Guard::FALSE {
+                break;
+            }
+            if self.loop_depth == 0 && !self.here.muted && self.is_on_the_way() {
+                self.refuel();
+            }
+            self.run(stmt);
+        }
+    }
+
+    pub(super) fn in_new_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.here.scope;
+        self.here.scope = self.new_scope(outer);
+        let result = work(self);
+        self.here.scope = outer;
+        result
+    }
+
+    pub(super) fn run_block(&mut self, body: &'a [Stmt]) {
+        self.in_new_scope(|machine| machine.run_all(body));
+    }
+
+    /// Runs a block on `path`, and gives the condition under which its end is reached.
+    fn run_branch(&mut self, path: Guard, body: &'a [Stmt]) -> Guard {
+        self.here.path = path;
+        if !body.is_empty() {
+            self.run_block(body);
+        }
+        self.here.path
+    }
+
+    pub(super) fn run(&mut self, stmt: &'a Stmt) {
+        self.step(|machine| machine.run_kind(stmt));
+    }
+
+    fn run_kind(&mut self, stmt: &'a Stmt) {
+        let at = self.at(stmt.span);
+        let path = self.here.path;
+        match &stmt.kind {
+            StmtKind::Expr(expr) => self.eval_for_effect(expr),
+            StmtKind::Declare { target, annotation, value } => {
+                self.run_binding(target, annotation, value, Binding::Declare)
+            }
+            StmtKind::Assign { target, annotation, value } => {
+                self.run_binding(target, annotation, value, Binding::Assign)
+            }
+            StmtKind::If { test, then, otherwise } => {
+                let test = self.test(test);
+                let (taken, skipped) =
+                    (self.guards.and(path, test), self.guards.and_not(path, test));
+                let ends = (self.run_branch(taken, then), self.run_branch(skipped, otherwise));
+                self.here.path =
+                    if ends == (taken, skipped) { path } else { self.guards.or(ends.0, ends.1) };
+            }
+            StmtKind::For { target, over, iterable, body } => {
+                self.run_for(target, *over, iterable, body)
+            }
+            StmtKind::While { test, body, step, tests_first } => {
+                self.run_while(test.as_ref(), body, step, *tests_first)
+            }
+            StmtKind::Block(body) => self.run_block(body),
+            StmtKind::Breakable(body) => self.breakable(|machine| machine.run_block(body)),
+            StmtKind::With { value, target, body } => self.run_with(value, target.as_ref(), body),
+            StmtKind::Try { body, handlers, finally } => {
+                self.run_try(stmt.span, body, handlers, finally)
+            }
+            StmtKind::Return(value) => {
+                let value = value.as_ref().map(|value| self.eval(value)).unwrap_or_default();
+                self.mark_failure(&value, at);
+                self.activation().returns.push((path, value));
+                self.here.path = Guard::FALSE;
+            }
+            StmtKind::Break => self.jump(|activation| &mut activation.breaks),
+            StmtKind::Continue => self.jump(|activation| &mut activation.continues),
+            StmtKind::Raise => self.here.path = Guard::FALSE,
+            StmtKind::Export { value, .. } => drop(self.eval(value)),
+            StmtKind::ImportAll(_) => {}
+        }
+    }
+
+    /// In Go, `return "", err` is a failure, so the empty string is never used as a key.
+    fn mark_failure(&mut self, results: &Value, at: Location) {
+        if let (Language::Go, &Value::List(id)) = (self.language(), results)
+            && let [first, .., last] = &self.lists[id][..]
+            && matches!(self.source(first.at), "\"\"" | "nil")
+            && naming::contains_any(self.source(last.at), &["err"])
+            && !self.source(at).ends_with('}')
+            && let Some(last) = self.lists[id].last_mut()
+        {
+            last.value = Value::bool(true);
+        }
+    }
+
+    fn run_binding(
+        &mut self,
+        target: &'a Pattern,
+        annotation: &'a Option<Type>,
+        value: &'a Expr,
+        binding: Binding,
+    ) {
+        let at = self.at(value.span);
+        let mut value = self.eval(value);
+        if let Some(ty) = annotation {
+            let is_global =
+                self.current_function().is_none_or(|function| function.id == FunctionId::TOP_LEVEL);
+            if let (Value::Null, Pattern::Name(name, _), Type::Named(_) | Type::Union(_)) =
+                (&value, target, ty)
+                && is_global
+            {
+                // Some other code sets it, and its type says to what.
+                value = Value::Hole(self.holes.add(name, HoleKind::Unseen));
+            }
+            value = self.annotate(value, ty, at);
+        }
+        self.bind(target, value, at, binding);
+    }
+
+    pub(super) fn bind(
+        &mut self,
+        pattern: &'a Pattern,
+        value: Value,
+        at: Location,
+        binding: Binding,
+    ) {
+        match pattern {
+            Pattern::Name(name, _) => {
+                let value = self.stored_as(name, value, at);
+                match binding {
+                    Binding::Declare => self.declare(name, value),
+                    Binding::Assign => self.write(name, value),
+                }
+            }
+            Pattern::Place(place) => self.assign_place(place, value),
+            Pattern::List(parts) => {
+                for (position, part) in parts.iter().enumerate() {
+                    let after = parts.len() - position - 1;
+                    let follows_rest =
+                        parts[..position].iter().any(|part| matches!(part, Pattern::Rest(_)));
+                    let part_value =
+                        self.then(value.clone(), at, move |machine, whole| match part {
+                            Pattern::Rest(_) => machine.slice(
+                                whole,
+                                Some(Value::Int(position as i64)),
+                                (after > 0).then_some(Value::Int(-(after as i64))),
+                                at,
+                            ),
+                            _ if follows_rest => {
+                                machine.index(whole, Value::Int(-1 - after as i64), at)
+                            }
+                            _ => machine.unpack(whole, position, at),
+                        });
+                    self.bind(part, part_value, at, binding);
+                }
+            }
+            Pattern::Record(fields) => {
+                for (name, field) in fields {
+                    let named_at =
+                        if let Pattern::Name(_, span) = field { self.at(*span) } else { at };
+                    let part = if name.is_empty() {
+                        value.clone()
+                    } else {
+                        self.member(value.clone(), name, named_at)
+                    };
+                    self.bind(field, part, at, binding);
+                }
+            }
+            Pattern::Rest(inner) => self.bind(inner, value, at, binding),
+            Pattern::Default(inner, default) => {
+                if let Pattern::Name(name, _) = &**inner {
+                    self.name_value(&value, name);
+                }
+                let default = self.eval(default);
+                let value = self.or_default(value, default, at);
+                self.bind(inner, value, at, binding);
+            }
+            Pattern::Ignore => {}
+        }
+    }
+
+    fn stored_as(&mut self, name: &str, value: Value, at: Location) -> Value {
+        self.name_value(&value, name);
+        self.configured_connection(name, at).unwrap_or(value)
+    }
+
+    fn assign_place(&mut self, place: &'a Expr, value: Value) {
+        let at = self.at(place.span);
+        match &place.kind {
+            ExprKind::Member(owner, name) => {
+                let owner = self.eval(owner);
+                let value = self.stored_as(name, value, at);
+                self.change(owner, at, move |machine, owner| {
+                    machine.set_member(&owner, name, value.clone(), at)
+                });
+            }
+            ExprKind::Index(owner, key) => {
+                let (owner, key) = (self.eval(owner), self.eval(key));
+                self.change(owner, at, move |machine, owner| {
+                    machine.set_index(&owner, key.clone(), value.clone(), at)
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn run_with(&mut self, manager: &'a Expr, target: Option<&'a Pattern>, body: &'a [Stmt]) {
+        let at = self.at(manager.span);
+        let manager = self.eval(manager);
+        let value = self.then(manager, at, move |machine, manager| match manager {
+            // What a generator yields.
+            Value::List(_) => machine
+                .elements(&manager, at)
+                .into_iter()
+                .next()
+                .map(|item| item.value)
+                .unwrap_or_default(),
+            _ => machine
+                .call_special(&manager, &["__enter__", "__aenter__"], &Call::bare("__enter__", at))
+                .unwrap_or(manager),
+        });
+        if let Some(target) = target {
+            self.bind(target, value.clone(), at, Binding::Assign);
+        }
+        let entered = self.here.path;
+        self.run_all(body);
+        let left = std::mem::replace(&mut self.here.path, entered);
+        self.leave_context(&value, at);
+        self.here.path = left;
+    }
+
+    fn run_try(
+        &mut self,
+        span: Span,
+        body: &'a [Stmt],
+        handlers: &'a [Vec<Stmt>],
+        finally: &'a [Stmt],
+    ) {
+        let (before, was_handled) = (self.here.path, self.here.handled);
+        let mut unharmed = before;
+        let mut failures = Vec::new();
+        for _ in handlers {
+            let fails = self.guards.atom();
+            failures.push(self.guards.and(unharmed, fails));
+            unharmed = self.guards.and_not(unharmed, fails);
+        }
+        let handling = self.source(
+            self.at(Span { start: body.last().map_or(span.end, |last| last.span.end), ..span }),
+        );
+        self.here.handled |= !handlers.is_empty()
+            && naming::contains_any(handling, &["crossslot", "same slot", "same key slot"]);
+        let mut after = self.run_branch(unharmed, body);
+        self.here.handled = was_handled;
+        for (failure, handler) in failures.into_iter().zip(handlers) {
+            let end = self.run_branch(failure, handler);
+            after = self.guards.or(after, end);
+        }
+        let finished = self.run_branch(before, finally);
+        self.here.path = self.guards.and(after, finished);
+    }
+}

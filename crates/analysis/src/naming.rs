@@ -1,0 +1,365 @@
+//! What names suggest, where values and types say nothing.
+
+/// Splits `camelCase`, `snake_case` and dotted names into lower-case words.
+pub fn words(name: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut after_lower = false;
+    for character in name.chars() {
+        if !character.is_alphanumeric() || (character.is_uppercase() && after_lower) {
+            words.push(String::new());
+        }
+        after_lower = character.is_lowercase() || character.is_numeric();
+        if let Some(word) = words.last_mut().filter(|_| character.is_alphanumeric()) {
+            word.extend(character.to_lowercase());
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+pub fn has_word(name: &str, wanted: &[&str]) -> bool {
+    words(name).iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+pub fn contains_any(name: &str, parts: &[&str]) -> bool {
+    let name = name.as_bytes();
+    parts.iter().any(|part| {
+        name.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+    })
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+}
+
+/// The names of an access path, last first, without arguments: `pool` and `self` for `self.pool(3)!`.
+pub fn segments(source: &str) -> impl Iterator<Item = &str> {
+    let bytes = source.as_bytes();
+    let mut end = bytes.len();
+    std::iter::from_fn(move || {
+        let mut depth = 0;
+        while end > 0 && (depth > 0 || !is_name_byte(bytes[end - 1])) {
+            match bytes[end - 1] {
+                b')' | b']' => depth += 1,
+                b'(' | b'[' => depth -= 1,
+                _ => {}
+            }
+            end -= 1;
+        }
+        let start =
+            bytes[..end].iter().rposition(|&byte| !is_name_byte(byte)).map_or(0, |at| at + 1);
+        let segment = source.get(start..end).filter(|segment| !segment.is_empty());
+        end = start;
+        segment
+    })
+}
+
+pub fn last_segment(source: &str) -> &str {
+    segments(source).next().unwrap_or_default()
+}
+
+pub fn says_redis(name: &str) -> bool {
+    contains_any(name, &["valkey", "rueidis"])
+        || (contains_any(name, &["redis"]) && !contains_any(name, &["redisp", "redistr", "redisc"]))
+        || has_word(name, &["redis"])
+}
+
+/// Names that only hold a Redis client where other evidence agrees.
+pub fn may_be_client(name: &str) -> bool {
+    let last = words(name).pop().unwrap_or_default();
+    (is_raw_client(name) && !may_be_batch(name))
+        || ["c", "db", "kv", "cache", "store", "storage", "backend", "pool", "server"]
+            .contains(&last.as_str())
+}
+
+/// Names for the client itself, as opposed to a service or store that wraps one.
+pub fn is_raw_client(name: &str) -> bool {
+    let last = words(name).pop().unwrap_or_default();
+    let usual = [
+        "r",
+        "rc",
+        "rd",
+        "rds",
+        "rdb",
+        "rcli",
+        "cli",
+        "client",
+        "con",
+        "conn",
+        "connection",
+        "cluster",
+    ];
+    usual.contains(&last.as_str()) || says_redis(&last) || may_be_batch(&last)
+}
+
+/// `redis`, `redisClient` and `this.redisService.client`, but not `redisConfig` or `redis.options`.
+pub fn names_client(path: &str) -> bool {
+    let mut names = segments(path);
+    let (last, owner) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+    let last_word = words(last).pop().unwrap_or_default();
+    let is_holder = [
+        "instance", "service", "manager", "master", "primary", "replica", "reader", "writer",
+        "provider",
+    ]
+    .contains(&last_word.as_str());
+    let is_client_word = says_redis(&last_word) || may_be_client(last) || may_be_batch(&last_word);
+    last == "rdb"
+        || (says_redis(last) && (is_client_word || is_holder))
+        || (says_redis(owner) && is_client_word)
+}
+
+pub fn may_be_batch(name: &str) -> bool {
+    has_word(
+        name,
+        &[
+            "p",
+            "pl",
+            "pipe",
+            "pipeline",
+            "pipeliner",
+            "multi",
+            "tx",
+            "txn",
+            "trx",
+            "tr",
+            "trans",
+            "transaction",
+            "batch",
+        ],
+    )
+}
+
+/// Methods that Redis clients share with much other code. The name is normalised.
+pub fn is_common_method(name: &str) -> bool {
+    matches!(
+        name,
+        "get"
+            | "set"
+            | "del"
+            | "delete"
+            | "keys"
+            | "exists"
+            | "type"
+            | "copy"
+            | "move"
+            | "sort"
+            | "touch"
+            | "unlink"
+            | "rename"
+            | "watch"
+            | "eval"
+            | "append"
+            | "dump"
+            | "restore"
+            | "expire"
+            | "persist"
+            | "scan"
+            | "incr"
+            | "decr"
+            | "ttl"
+            | "exec"
+            | "execute"
+            | "multi"
+            | "pipeline"
+            | "transaction"
+            | "do"
+            | "call"
+            | "run"
+            | "send"
+            | "migrate"
+            | "substr"
+            | "strlen"
+            | "lcs"
+            | "digest"
+            | "select"
+            | "discard"
+            | "script"
+            | "batch"
+            | "add"
+            | "lock"
+            | "acquire"
+            | "using"
+            | "disposer"
+            | "getrange"
+            | "setrange"
+            | "getbit"
+            | "setbit"
+            | "bitcount"
+            | "memoryusage"
+            | "executecommand"
+            | "sendcommand"
+            | "addcommand"
+            | "customcommand"
+            | "definecommand"
+            | "docontext"
+            | "getmany"
+            | "setmany"
+            | "deletemany"
+            | "expireat"
+            | "expiretime"
+            | "getset"
+            | "registerscript"
+            | "invokescript"
+            | "addbulk"
+            | "getorset"
+            | "scantype"
+            | "aget"
+            | "aset"
+            | "iterkeys"
+            | "sortstore"
+            | "arring"
+            | "vadd"
+            | "vdim"
+            | "vinfo"
+            | "vrange"
+            | "xrange"
+            | "zrange"
+            | "xlen"
+            | "zscore"
+            | "lset"
+            | "lpos"
+            | "lindex"
+            | "jsonget"
+            | "jsonset"
+            | "jsonmerge"
+            | "objectencoding"
+            | "geohash"
+            | "geodist"
+    )
+}
+
+/// Methods that change the list, set or map that they are called on.
+pub fn is_mutator(name: &str) -> bool {
+    matches!(
+        name,
+        "append"
+            | "push"
+            | "add"
+            | "extend"
+            | "update"
+            | "unshift"
+            | "insert"
+            | "set"
+            | "setdefault"
+    )
+}
+
+pub fn is_plural(name: &str) -> bool {
+    let last = words(last_segment(name)).pop().unwrap_or_default();
+    let singular_ending = ["ss", "us", "is", "alias"].iter().any(|ending| last.ends_with(ending));
+    let is_amount = has_word(
+        last_segment(name),
+        &[
+            "max", "min", "num", "ms", "millis", "secs", "seconds", "minutes", "hours", "bytes",
+            "options", "opts",
+        ],
+    );
+    (last.len() > 2 && last.ends_with('s') && !singular_ending && !is_amount)
+        || ["list", "array", "arr", "batch", "chunk", "argv"].contains(&last.as_str())
+        || has_word(last_segment(name), &["keys"])
+}
+
+pub fn is_callback(name: &str) -> bool {
+    let last = words(last_segment(name)).pop().unwrap_or_default();
+    ["cb", "callback", "done", "next", "fn", "resolve", "noop", "print", "handler", "listener"]
+        .contains(&last.as_str())
+}
+
+pub fn is_about_slots(name: &str) -> bool {
+    contains_any(name, &["slot", "crc16"])
+}
+
+/// `key_slot` and `groupBySlot`, but not `slotKey` or `book_slot`.
+pub fn computes_slots(name: &str) -> bool {
+    let words = words(name);
+    let is_technical = |word: &String| {
+        [
+            "by",
+            "key",
+            "keys",
+            "hash",
+            "calculate",
+            "calc",
+            "compute",
+            "get",
+            "cluster",
+            "redis",
+            "same",
+            "for",
+            "of",
+            "per",
+        ]
+        .contains(&word.as_str())
+    };
+    match words.iter().position(|word| is_about_slots(word)) {
+        Some(at) => {
+            words.len() == 1
+                || (words[..at].iter().any(is_technical)
+                    && words.last().is_some_and(|last| last != "key"))
+                || words.get(1).is_some_and(|next| next == "for" || next == "of")
+        }
+        None => false,
+    }
+}
+
+/// Calls that give a new value each time.
+pub fn is_random(name: &str) -> bool {
+    contains_any(name, &["uuid", "random", "nanoid", "token_hex", "token_urlsafe", "ksuid"])
+        || has_word(name, &["rand", "randint", "ulid", "cuid", "xid", "v4", "v7"])
+}
+
+pub fn is_clock(name: &str) -> bool {
+    has_word(last_segment(name), &["now", "utcnow", "time", "today", "monotonic", "hrtime"])
+}
+
+/// Calls whose result is a number, a date or a digest.
+pub fn gives_plain_text(name: &str) -> bool {
+    has_word(
+        name,
+        &[
+            "hex",
+            "hexdigest",
+            "digest",
+            "md5",
+            "sha1",
+            "sha256",
+            "crc32",
+            "int",
+            "float",
+            "number",
+            "floor",
+            "ceil",
+            "round",
+            "unix",
+            "timestamp",
+            "isoformat",
+            "strftime",
+            "isostring",
+            "b64encode",
+            "base64",
+        ],
+    )
+}
+
+/// Whether two names could well stand for one value: `id` and `job.id`, or `qname` and `msg.Queue`.
+pub fn may_name_one_value(a: &str, b: &str) -> bool {
+    let subject = |name: &str| {
+        let significant = |segment: &str| {
+            let mut words = words(segment);
+            words.retain(|word| {
+                !["id", "name", "key", "str", "uuid", "self", "this", "get", "pk"]
+                    .contains(&word.as_str())
+            });
+            words
+                .iter()
+                .map(|word| word.trim_end_matches("name").trim_end_matches("id").to_owned())
+                .collect::<Vec<_>>()
+        };
+        segments(name).take(2).map(significant).find(|words| !words.is_empty()).unwrap_or_default()
+    };
+    let (a, b) = (subject(a), subject(b));
+    let overlap = |a: &String, b: &String| a.starts_with(b) || b.starts_with(a);
+    let covers =
+        |few: &[String], many: &[String]| few.iter().all(|a| many.iter().any(|b| overlap(a, b)));
+    covers(&a, &b) || covers(&b, &a)
+}

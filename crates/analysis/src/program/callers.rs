@@ -1,0 +1,157 @@
+//! Finds the functions that may call a function or construct a class. Running them tells which do.
+
+use std::sync::Arc;
+
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{ClassId, FunctionId, FunctionKind, Owner};
+
+use super::search::{mentions, occurrences};
+use super::walk::last_name;
+use super::{ClassRef, FunctionRef, Program, Root, User, folder, stem};
+use crate::{FileId, naming};
+
+impl Program<'_> {
+    pub fn users(&self, root: Root) -> Arc<[User]> {
+        self.users.get(root, || {
+            let name = self.name_of(root);
+            let mut users = Vec::new();
+            for file in self.files_that_may_use(root, name) {
+                let unit = self.unit(file);
+                let aliases = unit.index.aliases.iter().filter(|(original, _)| original == name);
+                for name in aliases.map(|(_, alias)| alias.as_str()).chain([name]) {
+                    let callers = unit
+                        .index
+                        .users
+                        .get(name)
+                        .into_iter()
+                        .flatten()
+                        .map(|&id| FunctionRef { file, id });
+                    users.extend(
+                        callers.filter(|&caller| root != Root::Function(caller)).map(User::Caller),
+                    );
+                }
+                if matches!(root, Root::Class(_)) {
+                    let classes = (0..).map(ClassId).zip(&unit.module.classes);
+                    let heirs = classes.filter(|(_, class)| {
+                        class.bases.iter().any(|base| last_name(base) == Some(name))
+                    });
+                    users.extend(heirs.map(|(id, _)| User::Subclass(ClassRef::Declared(file, id))));
+                }
+            }
+            users.sort_unstable();
+            users.dedup();
+            users.into()
+        })
+    }
+
+    /// The name that calls use. An anonymous export goes by the name of its file.
+    pub fn name_of(&self, root: Root) -> &str {
+        let (file, name) = match root {
+            Root::Class(class) => (class.file(), self.class_name(class)),
+            Root::Function(function) => {
+                (function.file, self.function(function).name.as_deref().unwrap_or_default())
+            }
+        };
+        match name {
+            "exports" | "default" => stem(&self.file(file).path),
+            name => name,
+        }
+    }
+
+    fn files_that_may_use(&self, root: Root, name: &str) -> Vec<FileId> {
+        let (home, function) = match root {
+            Root::Class(class) => (class.file(), None),
+            Root::Function(function) => (function.file, Some(self.function(function))),
+        };
+        let source = self.file(home);
+        if name.is_empty()
+            || function.is_some_and(|function| function.kind == FunctionKind::Constructor)
+        {
+            return Vec::new();
+        }
+        let calls = |&file: &FileId| {
+            let text = &self.file(file).text;
+            function.is_none()
+                || occurrences(text, name).any(|at| is_used(&text[..at], &text[at + name.len()..]))
+        };
+        if source.language == Language::Go && !name.starts_with(char::is_uppercase) {
+            return self.package_of(home).iter().copied().filter(calls).collect();
+        }
+        if function.is_some_and(|function| {
+            function.parent != Some(FunctionId::TOP_LEVEL)
+                && source.language.family() != Language::JavaScript
+        }) {
+            return vec![home];
+        }
+        let candidates = if is_distinctive(name) {
+            self.mentioning(source.language, name).to_vec()
+        } else {
+            // `get` is everywhere, so a file must also name the class or module that this one is of.
+            let owner =
+                function.and_then(|function| function.owner.as_ref()).map(|owner| match owner {
+                    Owner::Class(id) => self.unit(home).module.class(*id).name.as_str(),
+                    Owner::Named(name) => name,
+                });
+            self.acquaintances(home, owner)
+        };
+        candidates
+            .into_iter()
+            .filter(|&file| mentions(&self.file(file).text, name))
+            .filter(calls)
+            .collect()
+    }
+
+    fn acquaintances(&self, home: FileId, owner: Option<&str>) -> Vec<FileId> {
+        let source = self.file(home);
+        let mut files = vec![home];
+        if source.language == Language::Go {
+            files.extend(self.package_of(home).iter());
+        } else if let Some(owner) = owner {
+            files.extend(self.mentioning(source.language, owner).iter());
+        }
+        files.extend(self.importers(home));
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
+    /// The files whose imports end in the name of this module or package.
+    pub(super) fn importers(&self, home: FileId) -> Vec<FileId> {
+        let source = self.file(home);
+        let name = if source.language == Language::Go {
+            stem(folder(&source.path))
+        } else {
+            stem(&source.path)
+        };
+        let imports = |&file: &FileId| {
+            let text = &self.file(file).text;
+            occurrences(text, name).any(|at| match source.language {
+                Language::Python => {
+                    let line = text[..at].rsplit('\n').next().unwrap_or_default().trim_start();
+                    line.starts_with("from ") || line.starts_with("import ")
+                }
+                _ => {
+                    text[..at].ends_with('/')
+                        && text[at + name.len()..].starts_with(['"', '\'', '.'])
+                }
+            })
+        };
+        self.mentioning(source.language, name).iter().copied().filter(imports).collect()
+    }
+}
+
+/// Whether a name is called, passed on or renamed at this place.
+fn is_used(before: &str, after: &str) -> bool {
+    after.starts_with(['(', '<', '[', ')', '\'', '"'])
+        || [" as ", ".bind", ".call", ".apply", "?.(", ".js"]
+            .iter()
+            .any(|next| after.starts_with(next))
+        || (after.starts_with(',') && before.ends_with('('))
+}
+
+/// A name that unrelated code is unlikely to share.
+pub fn is_distinctive(name: &str) -> bool {
+    let normalised = slotlint_rules::normalise(name);
+    !naming::is_common_method(&normalised)
+        && (naming::words(name).len() > 1 || super::interest(name).is_some())
+}

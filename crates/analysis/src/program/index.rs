@@ -1,0 +1,280 @@
+//! Tables over one module, so that the evaluator can run only the code that a name needs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use slotlint_syntax::ir::{
+    Arg, ArgKind, Expr, ExprKind, FunctionId, Module, Name, Owner, Pattern, Span, StmtKind, Type,
+};
+
+use super::walk::{Node, last_name, root, targets, walk};
+use crate::naming;
+
+type ByName<T> = FxHashMap<Name, Vec<T>>;
+
+#[derive(Debug, Default)]
+pub struct Index {
+    /// The top-level statements that bind or change each name.
+    pub bindings: ByName<usize>,
+    pub exports: FxHashMap<Name, usize>,
+    pub star_imports: Vec<Name>,
+    pub imports: Vec<Name>,
+    /// Names that were imported or stored under another, with that other.
+    pub aliases: Vec<(Name, Name)>,
+    /// The functions that call, construct or pass on each name.
+    pub users: ByName<FunctionId>,
+    pub field_writers: ByName<FunctionId>,
+    pub global_writers: ByName<FunctionId>,
+    /// By the owner's name, then the method's.
+    pub methods: FxHashMap<Name, FxHashMap<Name, FunctionId>>,
+    /// By function.
+    pub functions: Vec<FunctionFacts>,
+}
+
+#[derive(Debug, Default)]
+pub struct FunctionFacts {
+    pub calls: Vec<CallFacts>,
+    pub variables: FxHashSet<Name>,
+    pub writes_fields: bool,
+}
+
+#[derive(Debug)]
+pub struct CallFacts {
+    /// Empty for a computed method, as in `client[name]()`.
+    pub name: Name,
+    pub receiver: Option<Span>,
+    pub passes_keys: bool,
+}
+
+fn add<T: PartialEq>(table: &mut ByName<T>, name: &str, item: T) {
+    let items = table.entry(name.into()).or_default();
+    if items.last() != Some(&item) {
+        items.push(item);
+    }
+}
+
+impl Index {
+    pub fn new(module: &Module) -> Index {
+        let mut index = Index::default();
+        let mut writes = Vec::new();
+        for (id, function) in (0..).map(FunctionId).zip(&module.functions) {
+            let owner = function.owner.as_ref().map(|owner| match owner {
+                Owner::Class(class) => &module.class(*class).name,
+                Owner::Named(name) => name,
+            });
+            if let (Some(owner), Some(name)) = (owner, &function.name) {
+                index.methods.entry(owner.clone()).or_default().insert(name.clone(), id);
+            }
+            let mut scan = Scan {
+                index: &mut index,
+                id,
+                facts: FunctionFacts::default(),
+                writes: &mut writes,
+            };
+            scan.facts.variables.extend(function.locals.iter().chain(&function.receiver).cloned());
+            function.params.iter().for_each(|param| scan.declare(&param.pattern));
+            walk(&function.body, &mut |node| scan.visit(node));
+            let facts = scan.facts;
+            index.functions.push(facts);
+        }
+        for (id, name) in writes {
+            if id != FunctionId::TOP_LEVEL && !index.is_local(module, id, name) {
+                add(&mut index.global_writers, name, id);
+            }
+        }
+        index.index_top_level(module);
+        index
+    }
+
+    pub fn facts(&self, id: FunctionId) -> &FunctionFacts {
+        &self.functions[id.0 as usize]
+    }
+
+    /// Whether `name` is a variable of this function or of one around it.
+    pub fn is_local(&self, module: &Module, id: FunctionId, name: &str) -> bool {
+        std::iter::successors(Some(id), |&id| module.function(id).parent)
+            .any(|id| id != FunctionId::TOP_LEVEL && self.facts(id).variables.contains(name))
+    }
+
+    fn index_top_level(&mut self, module: &Module) {
+        let mut export_names = vec!["exports"];
+        for (position, stmt) in module.function(FunctionId::TOP_LEVEL).body.iter().enumerate() {
+            let mut touched = Vec::new();
+            walk(std::slice::from_ref(stmt), &mut |node| match node {
+                Node::Stmt(stmt) => match &stmt.kind {
+                    StmtKind::Declare { target, value, .. }
+                    | StmtKind::Assign { target, value, .. } => {
+                        targets(target, &mut |target| touched.extend(bound_name(target)));
+                        if last_name(value) == Some("exports")
+                            || matches!(value.kind, ExprKind::Block(..))
+                        {
+                            export_names.extend(bound_name(target));
+                        }
+                    }
+                    StmtKind::With { target: Some(target), .. } => {
+                        touched.extend(bound_name(target))
+                    }
+                    StmtKind::Export { name, .. } => {
+                        drop(self.exports.insert(name.clone(), position))
+                    }
+                    StmtKind::ImportAll(specifier) => self.star_imports.push(specifier.clone()),
+                    StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. }) => {
+                        touched.extend(changed_by(callee, args).and_then(root_name));
+                    }
+                    _ => {}
+                },
+                Node::Expr(_) => {}
+            });
+            // CommonJS exports are reached through `module`, under whatever name they are written.
+            if touched.iter().any(|name| export_names.contains(name)) {
+                touched.push("module");
+            }
+            touched.into_iter().for_each(|name| add(&mut self.bindings, name, position));
+        }
+    }
+}
+
+fn root_name(expr: &Expr) -> Option<&str> {
+    match &root(expr).kind {
+        ExprKind::Name(name) => Some(name),
+        _ => None,
+    }
+}
+
+fn bound_name(target: &Pattern) -> Option<&str> {
+    match target {
+        Pattern::Name(name, _) => Some(name),
+        Pattern::Place(place) => root_name(place),
+        _ => None,
+    }
+}
+
+/// What a call changes: a mutator's receiver, or the first argument of `Object.assign` or a mixin.
+fn changed_by<'a>(callee: &'a Expr, args: &'a [Arg]) -> Option<&'a Expr> {
+    match &callee.kind {
+        ExprKind::Member(receiver, name) if naming::is_mutator(name) => Some(receiver),
+        ExprKind::Member(_, name) if name != "assign" => None,
+        ExprKind::Name(name)
+            if !naming::has_word(name, &["mixin", "attach", "extend", "install"]) =>
+        {
+            None
+        }
+        _ => args.first().map(|arg| &arg.value),
+    }
+}
+
+struct Scan<'a, 'm> {
+    index: &'a mut Index,
+    id: FunctionId,
+    facts: FunctionFacts,
+    writes: &'a mut Vec<(FunctionId, &'m str)>,
+}
+
+impl<'m> Scan<'_, 'm> {
+    fn visit(&mut self, node: Node<'m>) {
+        match node {
+            Node::Stmt(stmt) => match &stmt.kind {
+                StmtKind::Declare { target, value, .. } => {
+                    self.declare(target);
+                    self.note_alias(target, value);
+                }
+                StmtKind::For { target, .. } => self.declare(target),
+                StmtKind::Assign { target, value, .. } => {
+                    self.note_alias(target, value);
+                    targets(target, &mut |target| match target {
+                        Pattern::Name(name, _) => self.writes.push((self.id, name)),
+                        Pattern::Place(place) => self.write(place),
+                        _ => {}
+                    });
+                }
+                _ => {}
+            },
+            Node::Expr(expr) => match &expr.kind {
+                ExprKind::Call { callee, args, .. } => self.call(callee, args),
+                ExprKind::Construct { of: Type::Named(path), .. } => {
+                    path.last().into_iter().for_each(|name| self.uses(name))
+                }
+                ExprKind::Import(specifier) => self.index.imports.push(specifier.clone()),
+                _ => {}
+            },
+        }
+    }
+
+    fn declare(&mut self, pattern: &Pattern) {
+        targets(pattern, &mut |target| {
+            self.facts.variables.extend(bound_name(target).map(Name::from))
+        });
+    }
+
+    fn uses(&mut self, name: &str) {
+        add(&mut self.index.users, name, self.id);
+    }
+
+    fn write(&mut self, place: &'m Expr) {
+        match &place.kind {
+            ExprKind::Name(name) => self.writes.push((self.id, name)),
+            ExprKind::Member(_, field) => {
+                self.facts.writes_fields = true;
+                add(&mut self.index.field_writers, field, self.id);
+            }
+            ExprKind::Index(container, _) => self.write(container),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, callee: &'m Expr, args: &'m [Arg]) {
+        let (name, receiver) = match &callee.kind {
+            ExprKind::Member(receiver, name) => (name.as_str(), Some(&**receiver)),
+            ExprKind::Index(receiver, _) => ("", Some(&**receiver)),
+            ExprKind::Name(name) => (name.as_str(), None),
+            ExprKind::Import(specifier) => (super::stem(specifier), None),
+            _ => ("", None),
+        };
+        self.uses(name);
+        if let Some(receiver) = receiver {
+            let fills_batch = matches!(&receiver.kind, ExprKind::Member(_, field) if field.len() > 3 && naming::contains_any(field, &["pipe", "multi"]));
+            if naming::is_mutator(name) || fills_batch {
+                self.write(receiver);
+            } else if matches!(name, "call" | "apply" | "bind") {
+                last_name(receiver).into_iter().for_each(|name| self.uses(name));
+            }
+        }
+        if matches!(name, "map" | "forEach" | "flatMap" | "then" | "partial" | "submit") {
+            args.iter().filter_map(|arg| last_name(&arg.value)).for_each(|name| self.uses(name));
+        }
+        let passes_keys =
+            args.iter().any(|arg| matches!(&arg.kind, ArgKind::Keyword(name) if name == "keys"));
+        self.facts.calls.push(CallFacts {
+            name: name.into(),
+            receiver: receiver.map(|receiver| receiver.span),
+            passes_keys,
+        });
+    }
+
+    fn note_alias(&mut self, target: &Pattern, value: &Expr) {
+        let alias = match target {
+            Pattern::Name(name, _) => Some(name.as_str()),
+            Pattern::Place(place) => last_name(place),
+            _ => None,
+        };
+        if let (Some(alias), Some(original)) = (alias, aliased(value))
+            && alias != original
+        {
+            self.index.aliases.push((original.into(), alias.into()));
+        }
+    }
+}
+
+/// The name behind a value that is a function or script under another name.
+fn aliased(value: &Expr) -> Option<&str> {
+    match &value.kind {
+        ExprKind::Import(specifier) => Some(super::stem(specifier)),
+        ExprKind::Member(module, name) if name == "default" => aliased(module),
+        ExprKind::Member(_, name) => Some(name),
+        ExprKind::Call { callee, args, .. } => match (&callee.kind, last_name(callee)?) {
+            (ExprKind::Member(method, _), "bind") => aliased(method),
+            (_, "promisify" | "partial") => aliased(&args.first()?.value),
+            (_, name @ "register_script") => Some(name),
+            _ => None,
+        },
+        _ => None,
+    }
+}

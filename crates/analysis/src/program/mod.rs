@@ -1,0 +1,206 @@
+//! The project as every thread sees it: modules parsed on demand, and searches over their text.
+
+mod callers;
+mod index;
+mod search;
+mod seeds;
+mod usage;
+mod vocabulary;
+pub mod walk;
+
+use std::hash::Hash;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use slotlint_rules::Ecosystem;
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{ClassId, Function, FunctionId, Module};
+
+pub use callers::is_distinctive;
+pub use index::Index;
+pub use seeds::Signs;
+pub use vocabulary::{Interest, interest, is_redis_only};
+
+use crate::{FileId, FileProblem, Resolver, Settings, SourceFile, Sources};
+
+/// A lowered file or Lua script.
+#[derive(Debug)]
+pub struct Unit {
+    pub module: Module,
+    pub index: Index,
+}
+
+impl Unit {
+    pub fn lower(language: Language, text: &str) -> Result<Unit, FileProblem> {
+        confine(|| {
+            let module = slotlint_syntax::lower(language, text);
+            let module = module.map_err(|refusal| FileProblem::Skipped(refusal.to_string()))?;
+            Ok(Unit { index: Index::new(&module), module })
+        })?
+    }
+}
+
+/// Keeps a bug in slotlint from ending the run.
+pub fn confine<T>(work: impl FnOnce() -> T) -> Result<T, FileProblem> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        FileProblem::Panicked(message.unwrap_or("unknown cause").to_owned())
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionRef {
+    pub file: FileId,
+    pub id: FunctionId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum ClassRef {
+    Declared(FileId, ClassId),
+    /// A JavaScript function with methods on its prototype.
+    Prototype(FunctionRef),
+}
+
+impl ClassRef {
+    pub fn file(self) -> FileId {
+        match self {
+            ClassRef::Declared(file, _) | ClassRef::Prototype(FunctionRef { file, .. }) => file,
+        }
+    }
+}
+
+/// Something whose users decide a value that it only receives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Root {
+    Function(FunctionRef),
+    Class(ClassRef),
+}
+
+/// One user of a [`Root`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum User {
+    Caller(FunctionRef),
+    Subclass(ClassRef),
+}
+
+/// Answers that several threads may want. Two may work one out at once, which beats waiting.
+struct Memo<K, V: ?Sized>(Mutex<FxHashMap<K, Arc<V>>>);
+
+impl<K: Hash + Eq, V: ?Sized> Memo<K, V> {
+    fn new() -> Self {
+        Memo(Mutex::default())
+    }
+
+    fn get(&self, key: K, compute: impl FnOnce() -> Arc<V>) -> Arc<V> {
+        let table = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = table().get(&key) {
+            return known.clone();
+        }
+        let value = compute();
+        table().entry(key).or_insert(value).clone()
+    }
+}
+
+pub struct Program<'a> {
+    pub sources: &'a Sources,
+    pub resolver: &'a dyn Resolver,
+    pub settings: &'a Settings,
+    loaded: Vec<AtomicBool>,
+    /// Stands in for a file that could not be lowered.
+    empty: OnceLock<Unit>,
+    scripts: elsa::sync::FrozenMap<String, Box<(String, Option<Unit>)>>,
+    mentions: Memo<(Language, String), [FileId]>,
+    users: Memo<Root, [User]>,
+    usage: [OnceLock<usage::Usage>; 3],
+}
+
+impl<'a> Program<'a> {
+    pub fn new(
+        sources: &'a Sources,
+        resolver: &'a dyn Resolver,
+        settings: &'a Settings,
+    ) -> Program<'a> {
+        Program {
+            sources,
+            resolver,
+            settings,
+            loaded: sources.files.iter().map(|_| AtomicBool::new(false)).collect(),
+            empty: OnceLock::new(),
+            scripts: elsa::sync::FrozenMap::new(),
+            mentions: Memo::new(),
+            users: Memo::new(),
+            usage: Default::default(),
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &'a SourceFile {
+        self.sources.file(id)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.sources.files.len() as u32).map(FileId)
+    }
+
+    pub fn unit(&self, id: FileId) -> &Unit {
+        self.loaded[id.0 as usize].store(true, Ordering::Relaxed);
+        self.file(id).unit().as_ref().unwrap_or_else(|_| {
+            self.empty.get_or_init(|| Unit::lower(Language::Lua, "").expect("empty text lowers"))
+        })
+    }
+
+    pub fn function(&self, function: FunctionRef) -> &Function {
+        self.unit(function.file).module.function(function.id)
+    }
+
+    pub fn class_name(&self, class: ClassRef) -> &str {
+        match class {
+            ClassRef::Declared(file, id) => &self.unit(file).module.class(id).name,
+            ClassRef::Prototype(function) => {
+                self.function(function).name.as_deref().unwrap_or_default()
+            }
+        }
+    }
+
+    /// Lowers a Lua script once, however many calls run it.
+    pub fn script(&self, text: String) -> Option<(&str, &Unit)> {
+        let (text, unit) = self.scripts.get(&text).unwrap_or_else(|| {
+            let unit = Unit::lower(Language::Lua, &text).ok();
+            self.scripts.insert(text.clone(), Box::new((text, unit)))
+        });
+        Some((text, unit.as_ref()?))
+    }
+
+    pub fn loaded_files(&self) -> impl Iterator<Item = FileId> {
+        self.files().filter(|id| self.loaded[id.0 as usize].load(Ordering::Relaxed))
+    }
+}
+
+/// Lua has no clients of its own; it counts as Python, whose first table is as good as any.
+pub fn ecosystem(language: Language) -> Ecosystem {
+    match language.family() {
+        Language::Go => Ecosystem::Go,
+        Language::JavaScript => Ecosystem::JavaScript,
+        _ => Ecosystem::Python,
+    }
+}
+
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The name by which importers know a file: its own, or its folder's for an index.
+pub fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let stem = name
+        .rsplit_once('.')
+        .filter(|(_, extension)| Language::from_extension(extension).is_some());
+    match stem.map_or(name, |(stem, _)| stem) {
+        "index" | "__init__" => folder(path).rsplit('/').next().unwrap_or_default(),
+        stem => stem,
+    }
+}

@@ -1,0 +1,160 @@
+//! Text searches that say which files are worth parsing for a name.
+
+use std::sync::Arc;
+
+use memchr::memmem;
+use slotlint_syntax::Language;
+
+use super::{Program, folder};
+use crate::FileId;
+use crate::naming::is_name_byte;
+
+/// The offsets at which `word` stands whole.
+pub fn occurrences<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    let bytes = text.as_bytes();
+    memmem::find_iter(bytes, word.as_bytes()).filter(move |&at| {
+        let before = at.checked_sub(1).map(|before| bytes[before]);
+        !before.into_iter().chain(bytes.get(at + word.len()).copied()).any(is_name_byte)
+    })
+}
+
+pub fn mentions(text: &str, word: &str) -> bool {
+    !word.is_empty() && occurrences(text, word).next().is_some()
+}
+
+/// The text of a line before and after a word.
+fn surroundings(text: &str, at: usize, length: usize) -> (&str, &str) {
+    const REACH: usize = 200;
+    let before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
+    let after = &text[at + length..text.floor_char_boundary(at + length + REACH)];
+    (before.rsplit('\n').next().unwrap_or(before), after.lines().next().unwrap_or(after))
+}
+
+impl Program<'_> {
+    pub fn mentioning(&self, language: Language, word: &str) -> Arc<[FileId]> {
+        let family = language.family();
+        self.mentions.get((family, word.to_owned()), || {
+            let holds = |&id: &FileId| {
+                self.file(id).language.family() == family && mentions(&self.file(id).text, word)
+            };
+            self.files().filter(holds).collect()
+        })
+    }
+
+    /// The files of the Go package that `file` is in, itself included.
+    pub fn package_of(&self, file: FileId) -> Arc<[FileId]> {
+        let home = folder(&self.file(file).path);
+        self.mentions.get((Language::Go, format!("{home}/")), || {
+            let start = self.sources.files.partition_point(|file| file.path.as_str() < home);
+            let below =
+                self.files().skip(start).take_while(|&id| self.file(id).path.starts_with(home));
+            below
+                .filter(|&id| {
+                    self.file(id).language == Language::Go && folder(&self.file(id).path) == home
+                })
+                .collect()
+        })
+    }
+
+    /// The files of `file`'s package where a line holds `word` in the given way.
+    fn in_package(
+        &self,
+        file: FileId,
+        way: &str,
+        word: &str,
+        test: impl Fn(&str, &str, &str) -> bool,
+    ) -> Arc<[FileId]> {
+        let key = format!("{}/{way}/{word}", folder(&self.file(file).path));
+        self.mentions.get((Language::Go, key), || {
+            let holds = |&id: &FileId| {
+                let text = &self.file(id).text;
+                occurrences(text, word).any(|at| {
+                    let (before, after) = surroundings(text, at, word.len());
+                    test(before, after, &text[..at])
+                })
+            };
+            self.package_of(file).iter().copied().filter(holds).collect()
+        })
+    }
+
+    /// Where a package-level Go name may be declared.
+    pub fn declaring(&self, file: FileId, name: &str) -> Arc<[FileId]> {
+        self.in_package(file, "declares", name, |before, _, above| {
+            let keywords = ["var", "const", "type"];
+            let opens_group = || {
+                let heading =
+                    above.lines().rev().skip(1).find(|line| line.starts_with(char::is_alphabetic));
+                heading.is_some_and(|line| {
+                    keywords.iter().any(|word| line.starts_with(word)) && line.contains('(')
+                })
+            };
+            let listed = |names: &str| {
+                names.bytes().all(|byte| is_name_byte(byte) || b", \t".contains(&byte))
+            };
+            before == "func "
+                || (listed(before)
+                    && (keywords.iter().any(|word| before.starts_with(word)) || opens_group()))
+        })
+    }
+
+    pub fn declaring_method(&self, file: FileId, owner: &str, name: &str) -> Arc<[FileId]> {
+        self.in_package(file, owner, name, |before, _, _| {
+            before.starts_with("func (") && mentions(before, owner)
+        })
+    }
+
+    pub fn constructing(&self, file: FileId, name: &str) -> Arc<[FileId]> {
+        self.in_package(file, "{}", name, |before, after, _| {
+            after.starts_with(['{', '[']) || before.ends_with("new(")
+        })
+    }
+
+    /// Where a Go field or variable may be assigned or added to.
+    pub fn writing(&self, file: FileId, name: &str) -> Arc<[FileId]> {
+        self.in_package(file, "=", name, |_, after, _| {
+            after.starts_with([' ', ',', '['])
+                && after.split(['(', '{']).next().is_some_and(|head| head.contains(" = "))
+        })
+    }
+
+    /// Whether any function or method of the project has this name.
+    pub fn defines(&self, language: Language, name: &str) -> bool {
+        let defining = self.mentions.get((language.family(), format!("defines {name}")), || {
+            let holds = |&id: &FileId| {
+                let text = &self.file(id).text;
+                occurrences(text, name).any(|at| {
+                    let (before, after) = surroundings(text, at, name.len());
+                    let is_method =
+                        matches!(before.trim(), "" | "async" | "public" | "public async")
+                            && after.ends_with('{');
+                    before.ends_with("def ")
+                        || (before.starts_with("func (") && before.ends_with(") "))
+                        || is_method
+                })
+            };
+            self.mentioning(language, name).iter().copied().filter(holds).collect()
+        });
+        !defining.is_empty()
+    }
+
+    /// The Lua file that a program names by a path, which may be relative to anything.
+    pub fn lua_file(&self, from: FileId, path: &str) -> Option<FileId> {
+        let wanted: Vec<&str> =
+            path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+        let home = &self.file(from).path;
+        let scored =
+            self.files().filter(|&id| self.file(id).language == Language::Lua).filter_map(|id| {
+                let path = &self.file(id).path;
+                let shared_end = path.rsplit('/').zip(&wanted).take_while(|(a, b)| a == *b).count();
+                let shared_start =
+                    path.split('/').zip(home.split('/')).take_while(|(a, b)| a == b).count();
+                (shared_end > 0).then_some((
+                    shared_end,
+                    shared_start,
+                    std::cmp::Reverse(path.len()),
+                    id,
+                ))
+            });
+        scored.max().map(|(.., id)| id)
+    }
+}

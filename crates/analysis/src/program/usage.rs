@@ -1,0 +1,108 @@
+//! Which clients a project imports, for receivers whose own origin cannot be seen.
+
+use memchr::memmem;
+use slotlint_rules::{Ecosystem, Library};
+use slotlint_syntax::Language;
+
+use super::{Program, ecosystem};
+use crate::FileId;
+
+#[derive(Debug)]
+pub struct Usage {
+    /// Those that are imported, the most often first, each with whether its cluster class appears.
+    libraries: Vec<(&'static Library, bool)>,
+    mentions_redis: bool,
+    /// Some client is given a `keyPrefix` with a hash tag.
+    has_tagged_prefix: bool,
+}
+
+/// Whether a file's text imports a library.
+pub fn imports(text: &str, language: Language, library: &Library) -> bool {
+    library.packages.iter().any(|package| {
+        memmem::find_iter(text.as_bytes(), package.as_bytes()).any(|at| {
+            let (before, after) = (&text[..at], &text[at + package.len()..]);
+            let ends = !after.bytes().next().is_some_and(crate::naming::is_name_byte)
+                && !after.starts_with('-');
+            let openers: &[&str] = match language.family() {
+                Language::Python => &["import ", "from "],
+                Language::Go => &["\""],
+                _ => &["from '", "from \"", "require('", "require(\"", "import('", "import(\""],
+            };
+            ends && openers.iter().any(|opener| before.ends_with(opener))
+        })
+    })
+}
+
+impl Program<'_> {
+    fn usage(&self, wanted: Ecosystem) -> &Usage {
+        self.usage[wanted as usize].get_or_init(|| {
+            let files = self.files().map(|id| self.file(id));
+            let files: Vec<_> = files
+                .filter(|file| {
+                    file.language != Language::Lua
+                        && ecosystem(file.language) == wanted
+                        && file.signs().says_redis
+                })
+                .collect();
+            let mut counted = Vec::new();
+            for library in wanted.libraries() {
+                let importers: Vec<_> = files
+                    .iter()
+                    .filter(|file| imports(&file.text, file.language, library))
+                    .collect();
+                let shows_cluster = importers.iter().any(|file| {
+                    library.cluster_markers.iter().any(|marker| file.text.contains(marker))
+                });
+                if !importers.is_empty() {
+                    counted.push((importers.len(), library, shows_cluster));
+                }
+            }
+            counted.sort_by_key(|&(count, ..)| std::cmp::Reverse(count));
+            let libraries =
+                counted.into_iter().map(|(_, library, cluster)| (library, cluster)).collect();
+            let sets_tagged_prefix = |text: &str| {
+                let mut values = text
+                    .match_indices("keyPrefix")
+                    .filter_map(|(at, _)| text[at..].lines().next()?.split_once(['\'', '"', '`']));
+                values.any(|(_, value)| value.replace("${", "").contains('{'))
+            };
+            Usage {
+                libraries,
+                mentions_redis: files.iter().any(|file| file.signs().names_redis),
+                has_tagged_prefix: wanted == Ecosystem::JavaScript
+                    && files.iter().any(|file| sets_tagged_prefix(&file.text)),
+            }
+        })
+    }
+
+    pub fn mentions_redis(&self, file: FileId) -> bool {
+        self.usage(ecosystem(self.file(file).language)).mentions_redis
+    }
+
+    pub fn has_tagged_prefix(&self, file: FileId) -> bool {
+        self.usage(ecosystem(self.file(file).language)).has_tagged_prefix
+    }
+
+    pub fn uses_cluster_class(&self, file: FileId, library: &Library) -> bool {
+        let usage = self.usage(ecosystem(self.file(file).language));
+        usage
+            .libraries
+            .iter()
+            .any(|&(used, cluster)| cluster && used.distributions == library.distributions)
+    }
+
+    /// The libraries that a client in this file may be of, likeliest first.
+    pub fn likely_libraries(&self, file: FileId) -> impl Iterator<Item = &'static Library> {
+        let ecosystem = ecosystem(self.file(file).language);
+        let in_file = self
+            .unit(file)
+            .index
+            .imports
+            .iter()
+            .filter_map(move |import| ecosystem.library_of(import));
+        let in_project = self.usage(ecosystem).libraries.iter().map(|&(library, _)| library);
+        in_file
+            .chain(in_project)
+            .chain(ecosystem.libraries().iter().filter(|library| !library.closed))
+    }
+}

@@ -1,0 +1,223 @@
+//! Pipelines and transactions.
+
+use std::rc::Rc;
+
+use slotlint_rules::{Command, Role, Verb};
+
+use super::signature::Bound;
+use super::{Client, Request};
+use crate::Location;
+use crate::eval::{Call, Frame, Guard, HoleId, Item, Machine, Value};
+use crate::program::{FunctionRef, Root};
+
+#[derive(Clone)]
+pub struct Queued {
+    pub command: &'static Command,
+    /// Their guards include the path on which the command was queued.
+    pub keys: Vec<Item>,
+    pub at: Location,
+}
+
+#[derive(Clone)]
+pub struct Batch {
+    pub client: Rc<Client>,
+    /// When it is a transaction.
+    pub atomic: Guard,
+    /// It is a transaction only because that is the client's default.
+    pub is_atomic_by_default: bool,
+    pub queued: Vec<Queued>,
+    /// Whose users could show more of its commands.
+    pub roots: Vec<Root>,
+    pub opened_at: Location,
+    opened_in: Option<Rc<Frame>>,
+    /// A generator has handed it to the body of a `with`, which runs later here than it really does.
+    is_yielded: bool,
+    runs_on_exit: bool,
+}
+
+impl Machine<'_> {
+    pub(super) fn open_batch(&mut self, client: Rc<Client>, atomic: Guard, at: Location) -> usize {
+        let opened_in = self.here.frame.clone();
+        self.redis.batches.push(Batch {
+            client,
+            atomic,
+            is_atomic_by_default: false,
+            queued: Vec::new(),
+            roots: Vec::new(),
+            opened_at: at,
+            opened_in,
+            is_yielded: false,
+            runs_on_exit: false,
+        });
+        self.redis.batches.len() - 1
+    }
+
+    pub(super) fn start_batch(
+        &mut self,
+        via: &Value,
+        client: &Rc<Client>,
+        verb: Verb,
+        bound: &Bound,
+        call: &Call,
+    ) -> Value {
+        let by_default = client.library.atomic_by_default && !client.is_cluster_class;
+        let flag = bound
+            .first(Role::Atomic)
+            .filter(|flag| !matches!(self.force(&flag.value), Value::Null));
+        let atomic = flag.map_or(Guard::of(verb == Verb::Transaction || by_default), |flag| {
+            self.truth(&flag.value, flag.at)
+        });
+        let id = self.open_batch(client.clone(), atomic, call.at);
+        self.redis.batches[id].is_atomic_by_default = flag.is_none() && verb == Verb::Pipeline;
+        let batch = Value::Batch(id);
+        if let Some(commands) = bound.first(Role::Commands) {
+            if let options @ Value::Map(_) = self.any_one(&commands.value, commands.at) {
+                return self.start_unqueued(via, id, &options, call);
+            }
+            for command in self.elements(&commands.value, commands.at) {
+                let words = self.elements(&command.value, command.at);
+                self.under(command.guard, |machine| {
+                    machine.send_raw(&batch, words, &Call { at: command.at, ..call.clone() })
+                });
+            }
+        }
+        let Some(callback) = bound.value(Role::Callback) else { return batch };
+        if let Some(watch) = Command::named("WATCH").filter(|_| bound.first(Role::Key).is_some()) {
+            let keys = self.bound_keys(Some(watch), bound);
+            self.send(&batch, Request { keys, ..Request::new(watch) }, call);
+        }
+        self.call_value(&callback, &Call::of([batch], call.at));
+        self.execute(id, call.at);
+        self.unseen(call.at)
+    }
+
+    /// ioredis's `multi({ pipeline: false })` sends MULTI at once, and commands go through the client.
+    fn start_unqueued(&mut self, via: &Value, id: usize, options: &Value, call: &Call) -> Value {
+        if !matches!(self.option(options, "pipeline", call.at), Some(Value::Bool(Guard::FALSE))) {
+            return Value::Batch(id);
+        }
+        self.check_support(
+            &self.redis.batches[id].client.clone(),
+            "MULTI",
+            slotlint_rules::Route::Method,
+            0,
+            call.at,
+        );
+        self.redis.open_transaction = Some(id);
+        via.clone()
+    }
+
+    pub(super) fn execute(&mut self, id: usize, at: Location) {
+        if self.redis.batches[id].is_yielded {
+            self.redis.batches[id].runs_on_exit = true;
+            return;
+        }
+        let mut batch = self.redis.batches[id].clone();
+        if batch.atomic != Guard::FALSE {
+            batch.queued.splice(..0, std::mem::take(&mut self.redis.watched));
+        }
+        if let Some((home, place)) =
+            self.home_of(&batch, at).filter(|_| !self.here.muted && !batch.client.is_exempt)
+        {
+            if self.is_observing() {
+                self.observe_batch(&batch, at, place, at);
+            } else if home == self.target {
+                self.observe_batch(&batch, place, place, at);
+            }
+        }
+        self.empty_batch(id);
+    }
+
+    /// The function that has the batch from start to end, and the place in it to report: the call
+    /// that executes it, unless a shared helper does that.
+    fn home_of(&self, batch: &Batch, executed_at: Location) -> Option<(FunctionRef, Location)> {
+        let opening: Vec<&Rc<Frame>> = Frame::stack(&batch.opened_in).collect();
+        let is_shared = |frame: &&Rc<Frame>| opening.iter().any(|open| Rc::ptr_eq(open, frame));
+        let home = Frame::stack(&self.here.frame).find(is_shared).or(self.here.frame.as_ref())?;
+        let span = self.function(home.function).span;
+        let is_inside = |at: &Location| {
+            at.file == home.function.file
+                && (span.contains(at.span) || self.function(home.function).parent.is_none())
+        };
+        let mut opened_by = std::iter::once(batch.opened_at)
+            .chain(opening.iter().filter_map(|frame| frame.called_at));
+        let is_own_call = is_inside(&executed_at)
+            && self.here.frame.as_ref().is_some_and(|frame| {
+                Rc::ptr_eq(frame, home) || self.function(frame.function).name.is_none()
+            });
+        Some((
+            home.function,
+            if is_own_call {
+                executed_at
+            } else {
+                opened_by.find(is_inside).unwrap_or(executed_at)
+            },
+        ))
+    }
+
+    pub(super) fn empty_batch(&mut self, id: usize) {
+        let mut queued = std::mem::take(&mut self.redis.batches[id].queued);
+        for command in &mut queued {
+            command
+                .keys
+                .iter_mut()
+                .for_each(|key| key.guard = self.guards.and_not(key.guard, self.here.path));
+            command.keys.retain(|key| key.guard != Guard::FALSE);
+        }
+        queued.retain(|command| !command.keys.is_empty());
+        self.redis.batches[id].queued = queued;
+    }
+
+    pub fn has_open_batch(&self) -> bool {
+        !self.redis.batches.is_empty()
+    }
+
+    /// Whether commands could be queued through this value.
+    pub fn holds_batch(&self, value: &Value, depth: usize) -> bool {
+        self.has_open_batch()
+            && self.any_alternative(value, &|value| match value {
+                Value::Batch(_) => true,
+                Value::Client(_) => self.redis.open_transaction.is_some(),
+                Value::Hole(id) => {
+                    self.redis.open_transaction.is_some()
+                        && crate::naming::is_raw_client(&self.holes[*id].name)
+                }
+                Value::List(id) if depth > 0 => self.lists[*id]
+                    .iter()
+                    .take(4)
+                    .any(|item| self.holds_batch(&item.value, depth - 1)),
+                Value::Object(id) if depth > 0 => {
+                    self.fields_of(*id).any(|field| self.holds_batch(field, depth - 1))
+                }
+                Value::Map(id) if depth > 0 => {
+                    self.values_of(*id).take(8).any(|value| self.holds_batch(value, depth - 1))
+                }
+                _ => false,
+            })
+    }
+
+    /// A batch that is handed to a function which only callers can show gets commands from them.
+    pub fn lend_batches(&mut self, callee: HoleId, call: &Call) {
+        for arg in &call.args {
+            if let Value::Batch(id) = self.peek(&arg.item.value) {
+                self.redis.batches[id].roots.extend(&self.holes[callee].roots);
+            }
+        }
+    }
+
+    pub fn note_yield(&mut self, value: &Value) {
+        if let Value::Batch(id) = self.peek(value) {
+            self.redis.batches[id].is_yielded = true;
+        }
+    }
+
+    /// The end of a `with`, where a context manager's own `execute` really happens.
+    pub fn leave_context(&mut self, value: &Value, at: Location) {
+        if let Value::Batch(id) = self.peek(value)
+            && std::mem::take(&mut self.redis.batches[id].runs_on_exit)
+        {
+            self.redis.batches[id].is_yielded = false;
+            self.execute(id, at);
+        }
+    }
+}

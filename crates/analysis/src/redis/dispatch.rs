@@ -1,0 +1,296 @@
+//! Calls on clients, batches and scripts: finds the method in the library's table, and acts on it.
+
+use std::rc::Rc;
+
+use slotlint_rules::{Action, Command, Method, Role, Signature, Verb, normalise};
+use slotlint_syntax::Language;
+
+use super::signature::Bound;
+use super::{Client, Request};
+use crate::Location;
+use crate::eval::{Call, Guard, Item, Machine, Value};
+
+impl<'a> Machine<'a> {
+    /// `None` if the receiver has nothing to do with Redis.
+    pub fn redis_call(&mut self, receiver: &Value, call: &Call) -> Option<Value> {
+        match receiver {
+            Value::Scan(scan) => return Some(self.scan_method(scan, call)),
+            Value::Built(built) => return Some(self.build_step(built, call)),
+            Value::Import(import) if import.files.is_empty() => {
+                let cache = self.django_cache_named(import, call.at)?;
+                return self.redis_call(&cache, call);
+            }
+            _ => {}
+        }
+        let client = self.client_of(receiver)?;
+        let name = normalise(&format!("{}{}", client.module, call.name));
+        let own =
+            |class: &str| client.library.methods.get(&format!("{class}{name}")).map(Method::Listed);
+        let method = match receiver {
+            Value::Script(_) => own("script"),
+            Value::Batch(_) => own("batch").or_else(|| client.library.method(&name)),
+            _ => client.library.method(&name),
+        };
+        let result = match method {
+            Some(Method::Listed(signature)) => self.perform(receiver, signature, call),
+            Some(Method::Command(command)) => self.perform_command(receiver, command, call),
+            // `Result` and the like hand on a script's digest.
+            None if matches!(receiver, Value::Script(_)) => receiver.clone(),
+            None => match self.defined_script(&client, &call.name, call.at) {
+                Some(script) => self.run_defined(&script, receiver, call),
+                None if matches!(receiver, Value::Batch(_)) => receiver.clone(),
+                None if client.is_guessed => return None,
+                None => self.reply(receiver, call),
+            },
+        };
+        if self.language() == Language::JavaScript
+            && !matches!(
+                method,
+                Some(Method::Listed(Signature { action: Action::Other(Verb::Same), .. }))
+            )
+        {
+            self.call_back(&result, call);
+        }
+        Some(result)
+    }
+
+    /// Node clients take a callback as their last argument.
+    fn call_back(&mut self, result: &Value, call: &Call) {
+        if let Some(callback @ Value::Function(_)) =
+            call.args.last().map(|arg| self.peek(&arg.item.value))
+        {
+            let error = self.unseen(call.at);
+            let reply = if matches!(result, Value::Batch(_)) {
+                self.unseen(call.at)
+            } else {
+                result.clone()
+            };
+            self.call_value(&callback, &Call::of([error, reply], call.at));
+        }
+    }
+
+    pub fn redis_member(&mut self, owner: &Value, name: &str, at: Location) -> Option<Value> {
+        match owner {
+            Value::Scan(scan) => Some(self.scan_part(scan, if name == "keys" { 1 } else { 0 }, at)),
+            Value::Script(_) => Some(owner.clone()),
+            _ => self.client_method(owner, name),
+        }
+    }
+
+    /// A client's method as a value, to be called later.
+    pub fn client_method(&mut self, owner: &Value, name: &str) -> Option<Value> {
+        let client = self.client_of(owner)?;
+        Some(match client.library.method(&normalise(name))? {
+            Method::Listed(Signature { action: Action::Other(Verb::Module), .. })
+                if self.language() == Language::JavaScript =>
+            {
+                Value::Client(Rc::new(Client { module: name.into(), ..(*client).clone() }))
+            }
+            _ => Value::method(owner.clone(), name),
+        })
+    }
+
+    /// What a command gives: the batch that it was queued in, or a reply that cannot be known.
+    pub(super) fn reply(&mut self, via: &Value, call: &Call) -> Value {
+        if matches!(via, Value::Batch(_)) && self.language() != Language::Go {
+            via.clone()
+        } else {
+            self.unseen(call.at)
+        }
+    }
+
+    fn perform_command(&mut self, via: &Value, command: &'static Command, call: &Call) -> Value {
+        if let Some(client) = self.client_of(via).filter(|_| self.needs_keys(via, command)) {
+            let mut items = self.plain_arguments(call, client.library.takes_context);
+            if items.is_empty() {
+                items.extend(["name", "key"].iter().find_map(|name| call.keyword(name)).cloned());
+            }
+            let request = self.wire_request(command, items, client.library.flattens_lists);
+            self.send(via, request, call);
+        }
+        self.reply(via, call)
+    }
+
+    pub(super) fn perform(
+        &mut self,
+        receiver: &Value,
+        signature: &Signature,
+        call: &Call,
+    ) -> Value {
+        let Some(client) = self.client_of(receiver) else { return self.unseen(call.at) };
+        let takes_context = client.library.takes_context
+            || (self.language() == Language::Go && !client.library.closed);
+        let bound = self.bind_signature(signature, call, takes_context);
+        let via = bound.first(Role::Client).and_then(|item| self.as_connection(item, call));
+        match signature.action {
+            Action::Command(command) => {
+                let via = via.unwrap_or_else(|| {
+                    if let Value::Script(_) = receiver {
+                        Value::Client(client.clone())
+                    } else {
+                        receiver.clone()
+                    }
+                });
+                self.perform_listed(receiver, &via, command, &bound, call)
+            }
+            Action::Other(verb) => {
+                let result = self.perform_verb(
+                    via.as_ref().unwrap_or(receiver),
+                    &client,
+                    verb,
+                    &bound,
+                    call,
+                );
+                result.unwrap_or_else(|| self.reply(receiver, call))
+            }
+        }
+    }
+
+    /// The client or batch that is passed as an argument.
+    fn as_connection(&mut self, item: &Item, call: &Call) -> Option<Value> {
+        let alternatives = self.present(&item.value, item.at);
+        let values = self.merge_clients(alternatives, call).into_iter().map(|(_, value)| value);
+        values
+            .filter(|value| matches!(value, Value::Client(_) | Value::Batch(_)))
+            .max_by_key(|value| matches!(value, Value::Batch(_)))
+    }
+
+    fn perform_listed(
+        &mut self,
+        receiver: &Value,
+        via: &Value,
+        command: &'static Command,
+        bound: &Bound,
+        call: &Call,
+    ) -> Value {
+        if self.needs_keys(via, command) {
+            let wire: Vec<Item> = bound.all(Role::Wire).cloned().collect();
+            let request = match receiver {
+                Value::Script(script) if script.count.is_some() || !wire.is_empty() => {
+                    self.script_request(script, wire, call)
+                }
+                _ if !wire.is_empty() => {
+                    self.wire_request(command, wire, self.language() == Language::JavaScript)
+                }
+                _ => {
+                    let script = if let Value::Script(_) = receiver {
+                        Some(receiver.clone())
+                    } else {
+                        bound.value(Role::Script)
+                    };
+                    let argv: Vec<Item> = bound.all(Role::Argv).cloned().collect();
+                    let argv = self.defer(call.at, true, move |machine| {
+                        let is_list = |machine: &mut Machine, value: &Value, _: &Item| {
+                            machine.is_list(value).unwrap_or(machine.language() != Language::Go)
+                        };
+                        let items =
+                            if argv.len() == 1 { machine.flatten(argv, is_list) } else { argv };
+                        machine.new_list(items)
+                    });
+                    Request {
+                        keys: self.bound_keys(Some(command), bound),
+                        script,
+                        argv: Some(argv),
+                        ..Request::new(command)
+                    }
+                }
+            };
+            self.send(via, request, call);
+        }
+        if let (Some(callback), Some(client)) = (bound.value(Role::Callback), self.client_of(via)) {
+            self.call_value(
+                &callback,
+                &Call::of([Value::Client(Rc::new(client.for_one_node()))], call.at),
+            );
+            self.redis.watched.clear();
+        }
+        self.reply(via, call)
+    }
+
+    fn perform_verb(
+        &mut self,
+        via: &Value,
+        client: &Rc<Client>,
+        verb: Verb,
+        bound: &Bound,
+        call: &Call,
+    ) -> Option<Value> {
+        let at = call.at;
+        let callback = bound.value(Role::Callback);
+        match (verb, via) {
+            (Verb::Raw, _) => {
+                return self.send_raw(via, bound.all(Role::Wire).cloned().collect(), call);
+            }
+            (Verb::Safe, _) if self.is_observing() && !client.is_exempt => {
+                let keys = self.bound_keys(None, bound);
+                self.observe_keys(client, &call.name.to_uppercase(), &keys, call);
+            }
+            (Verb::Same, _) => {
+                return Some(callback.map_or_else(
+                    || via.clone(),
+                    |callback| self.call_value(&callback, &Call::of([via.clone()], at)),
+                ));
+            }
+            (Verb::Nodes, _) => {
+                let node = Value::Client(Rc::new(client.for_one_node()));
+                let Some(callback) = callback else {
+                    return Some(if crate::naming::is_plural(&call.name) {
+                        self.tuple([node], at)
+                    } else {
+                        node
+                    });
+                };
+                let context = self.unseen(at);
+                self.call_value(&callback, &Call::of([context, node], at));
+            }
+            (Verb::Module, Value::Client(_)) => {
+                return Some(Value::Client(Rc::new(Client {
+                    module: call.name.clone(),
+                    ..(**client).clone()
+                })));
+            }
+            (Verb::Multi | Verb::Transaction, Value::Batch(id)) if callback.is_none() => {
+                let atomic = self.redis.batches[*id].atomic;
+                self.redis.batches[*id].atomic = self.guards.or(atomic, self.here.path);
+            }
+            (Verb::Pipeline | Verb::Transaction, _) => {
+                return Some(self.start_batch(via, client, verb, bound, call));
+            }
+            (Verb::Execute | Verb::ExecutePlain, Value::Batch(id)) => {
+                if verb == Verb::ExecutePlain {
+                    self.redis.batches[*id].atomic = Guard::FALSE;
+                }
+                self.execute(*id, at);
+                return Some(self.unseen(at));
+            }
+            (Verb::Execute, _) if self.redis.open_transaction.is_some() => {
+                return self.send_raw(via, vec![Item::new(Value::literal("EXEC", at), at)], call);
+            }
+            (Verb::Execute | Verb::ExecutePlain, _) if self.is_observing() => {
+                self.ask_users(at, client.roots.clone());
+            }
+            (Verb::Discard, Value::Batch(id)) => self.empty_batch(*id),
+            (Verb::Select, _) => self.check_database(client, bound.first(Role::Database)?, call),
+            (Verb::Script, _) => return Some(self.new_script(client, bound)),
+            (Verb::Define, _) => self.define_script(client, bound, at),
+            (Verb::Keys | Verb::Scan | Verb::ScanAll, Value::Client(_)) => {
+                let wire: Vec<Item> = bound.all(Role::Wire).cloned().collect();
+                let pattern =
+                    bound.first(Role::Pattern).cloned().or_else(|| self.match_argument(&wire));
+                return Some(self.scan(client, verb, pattern, call));
+            }
+            (Verb::Builder, _) => return Some(self.builder_for(client.clone(), at)),
+            (Verb::Send, _) => {
+                return self.send_built(client, bound.all(Role::Commands).cloned().collect(), call);
+            }
+            (Verb::List, _) => return Some(self.new_list(Vec::new())),
+            (Verb::Queue, _) => self.check_queue(client, bound, call),
+            (Verb::Flow, _) => self.check_flow(client, bound.first(Role::Commands)?, call),
+            (Verb::DjangoCache, _) => {
+                return self.django_cache(client.library, bound.value(Role::Name), at);
+            }
+            _ => {}
+        }
+        None
+    }
+}

@@ -1,0 +1,146 @@
+//! Libraries that make up keys for their callers: Bull's queues and Django's cache.
+
+use std::rc::Rc;
+
+use slotlint_rules::{Action, Library, Role, Verb};
+use slotlint_syntax::Language;
+
+use super::Client;
+use super::signature::Bound;
+use crate::eval::{Call, Import, Item, Machine, Value};
+use crate::{Location, naming};
+
+const DEFAULT_QUEUE_PREFIX: &str = "bull";
+
+impl Machine<'_> {
+    /// One of a queue's keys: `prefix:name:part`.
+    fn queue_key(&mut self, prefix: Option<Value>, name: &Item, part: &str) -> Item {
+        let at = name.at;
+        let prefix = self.or_default(
+            prefix.unwrap_or_default(),
+            Value::literal(DEFAULT_QUEUE_PREFIX, at),
+            at,
+        );
+        // A prefix that cannot be seen is given to be used, so the default does not stand beside it.
+        let alternatives = self.present(&prefix, at);
+        let prefix = alternatives
+            .into_iter()
+            .map(|(_, value)| value)
+            .find(|value| matches!(value, Value::Hole(_) | Value::Import(_)))
+            .unwrap_or(prefix);
+        let is_unseen = self
+            .spell(&name.value, at)
+            .iter()
+            .all(|spelling| spelling.glyphs.first().is_some_and(|glyph| glyph.byte().is_none()));
+        let suffix = Value::literal(&format!(":{part}"), at);
+        // The prefix is the library's doing, so a name that cannot be seen may still bring a tag.
+        let start = if is_unseen
+            && self.constant(&prefix, at).is_some_and(|prefix| !prefix.contains('{'))
+        {
+            Vec::new()
+        } else {
+            vec![prefix, Value::literal(":", at)]
+        };
+        name.with(Value::concat(start.into_iter().chain([name.value.clone(), suffix]), at))
+    }
+
+    pub(super) fn check_queue(&mut self, client: &Client, bound: &Bound, call: &Call) {
+        if let Some(name) = bound.first(Role::Name).filter(|_| self.is_observing()) {
+            let prefixes = bound
+                .all(Role::Prefix)
+                .map(|item| (item.guard, item.value.clone()))
+                .collect::<Vec<_>>();
+            let prefix = (!prefixes.is_empty()).then(|| self.choose(prefixes));
+            let keys = ["id", "wait"].map(|part| self.queue_key(prefix.clone(), name, part));
+            self.observe_library_keys(client, "queue", &keys, call);
+        }
+    }
+
+    pub(super) fn check_flow(&mut self, client: &Client, jobs: &Item, call: &Call) {
+        if !self.is_observing() {
+            return;
+        }
+        let mut pending = self.flatten(vec![jobs.clone()], Self::seems_list);
+        let mut keys = Vec::new();
+        while let Some(job) = pending.pop().filter(|_| keys.len() < 32) {
+            let options = self.any_one(&job.value, job.at);
+            let mut option = |name: &str| {
+                self.spells_out(&options, name, job.at)
+                    .then(|| self.option(&options, name, job.at))?
+            };
+            let (name, prefix, children) =
+                (option("queueName"), option("prefix"), option("children"));
+            keys.extend(
+                name.iter()
+                    .flat_map(|name| {
+                        ["id", "wait"].map(|part| {
+                            self.queue_key(
+                                prefix.clone().or(client.prefix.clone()),
+                                &job.with(name.clone()),
+                                part,
+                            )
+                        })
+                    })
+                    .collect::<Vec<_>>(),
+            );
+            pending.extend(self.elements(&children.unwrap_or_default(), job.at));
+        }
+        self.observe_library_keys(&Client { prefix: None, ..client.clone() }, "flow", &keys, call);
+    }
+
+    /// The client for `django.core.cache.cache`.
+    pub(super) fn django_cache_named(&mut self, import: &Import, at: Location) -> Option<Value> {
+        let (library, export) =
+            self.library_export(&import.path, import.from).filter(|_| !import.is_global)?;
+        let is_default_cache = matches!(export.action, Action::Other(Verb::DjangoCache))
+            && export.parameters.is_empty();
+        is_default_cache.then(|| self.django_cache(library, None, at))?
+    }
+
+    /// A cache as a client, unless the settings that can be seen keep it elsewhere than in Redis.
+    pub(super) fn django_cache(
+        &mut self,
+        library: &'static Library,
+        alias: Option<Value>,
+        at: Location,
+    ) -> Option<Value> {
+        if !self.program.mentions_redis(at.file) {
+            return None;
+        }
+        let alias =
+            alias.and_then(|alias| self.constant(&alias, at)).unwrap_or_else(|| "default".into());
+        let mut client = self.new_client(library, Verb::Client, at);
+        let mut is_configured = false;
+        for &file in self.program.mentioning(Language::Python, "CACHES").iter() {
+            let Some(caches) = self.global(file, "CACHES") else { continue };
+            let cache = self.detached(file, |machine| machine.member(caches, &alias, at));
+            for (_, options) in self.present(&cache, at) {
+                let mut option = |name: &str| {
+                    self.spells_out(&options, name, at).then(|| self.option(&options, name, at))?
+                };
+                let (Some(backend), prefix, key_function) =
+                    (option("BACKEND"), option("KEY_PREFIX"), option("KEY_FUNCTION"))
+                else {
+                    continue;
+                };
+                is_configured = true;
+                if self.spell(&backend, at).iter().any(|backend| {
+                    backend.literal().is_none_or(|backend| naming::says_redis(&backend))
+                }) {
+                    let prefix = if key_function.is_some() {
+                        Some(self.lost(at))
+                    } else {
+                        prefix.or(client.prefix.take())
+                    };
+                    client.prefix = Some(Value::concat(
+                        prefix.into_iter().chain([Value::literal(":1:", at)]),
+                        at,
+                    ));
+                    client.is_cluster_class |= self.program.file(file).text.contains("Cluster");
+                    return Some(Value::Client(Rc::new(client)));
+                }
+            }
+        }
+        (!is_configured).then(|| Value::Client(Rc::new(client)))
+    }
+}

@@ -1,0 +1,45 @@
+//! The model of Redis clients: what their calls send, by the tables in `rules/`.
+
+mod batch;
+mod builder;
+mod client;
+mod dispatch;
+mod frameworks;
+mod keys;
+mod lua;
+mod receiver;
+mod request;
+mod scan;
+mod script;
+mod signature;
+
+use rustc_hash::FxHashMap;
+use slotlint_syntax::ir::Name;
+
+pub use batch::{Batch, Queued};
+pub use builder::Built;
+pub use client::{Client, makes_list};
+pub use request::Request;
+pub use scan::Scan;
+pub use script::Script;
+
+use crate::BlindSpot;
+use crate::eval::{Item, Value};
+use crate::rules::Observation;
+
+#[derive(Default)]
+pub struct RedisState<'a> {
+    pub observations: Vec<Observation>,
+    pub blind_spots: Vec<BlindSpot>,
+    batches: Vec<Batch>,
+    /// The transaction that a raw MULTI opened on the connection.
+    open_transaction: Option<usize>,
+    /// What the connection watches, for the next transaction.
+    watched: Vec<Queued>,
+    /// Scripts that `defineCommand` made methods of.
+    defined: FxHashMap<Name, Value>,
+    has_sought_definitions: bool,
+    lua_sources: Vec<lua::LuaSource<'a>>,
+    /// The keys that the running script has used.
+    touched: Vec<Item>,
+}

@@ -1,0 +1,370 @@
+//! Decides whether a value that cannot be seen is a Redis client.
+
+use std::rc::Rc;
+
+use slotlint_rules::{Action, Library, Method, Verb, normalise};
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{ArgKind, ClassKind};
+
+use super::{Client, Script};
+use crate::eval::{Call, HoleId, Machine, Shape, Value};
+use crate::program::{Interest, Root, interest, is_redis_only};
+use crate::{BlindSpot, Location, naming};
+
+/// Packages whose objects look like clients, but never reach a cluster.
+const LOOKALIKES: &[&str] = &[
+    "upstash",
+    "vercel/kv",
+    "fakeredis",
+    "miniredis",
+    "mock",
+    "elastic",
+    "opensearch",
+    "memcache",
+    "node-cache",
+    "tile38",
+];
+
+impl<'a> Machine<'a> {
+    /// A call on, or of, something unknown: a Redis call if that proves to be a client or script.
+    pub fn unknown_redis_call(
+        &mut self,
+        callee: HoleId,
+        receiver: Option<HoleId>,
+        call: &Call,
+    ) -> Option<Value> {
+        if self.language() == Language::Lua {
+            return None;
+        }
+        let subject = receiver.and_then(|receiver| self.recognise(receiver, call));
+        if let Some(result) = subject.and_then(|subject| self.redis_call(&subject, call)) {
+            return Some(result);
+        }
+        if self.language() == Language::Python
+            && let Some(script) = self.recognise_script(callee, call)
+        {
+            return self.redis_call(&script, &call.renamed("call"));
+        }
+        let receiver = receiver
+            .filter(|_| self.is_observing() && interest(&call.name) == Some(Interest::Group))?;
+        let name = self.receiver_name(receiver, call);
+        let has_group_shape = call.args.len() != 1
+            || call.args[0].kind == ArgKind::Spread
+            || naming::is_plural(self.source(call.args[0].item.at));
+        let is_plausible = naming::may_be_client(name) || naming::may_be_batch(name);
+        if has_group_shape
+            && is_plausible
+            && self.holes[receiver].foreign.is_none()
+            && self.may_be_any_object(receiver)
+            && self.program.mentions_redis(call.at.file)
+        {
+            self.ask_users(call.at, self.holes[receiver].roots.clone());
+        }
+        None
+    }
+
+    fn receiver_name(&self, receiver: HoleId, call: &Call) -> &'a str {
+        let own = call.receiver.map(|at| self.source(at)).filter(|_| {
+            self.holes[receiver].member_of.as_ref().is_none_or(|(_, name)| *name != call.name)
+        });
+        naming::last_segment(own.unwrap_or_default())
+    }
+
+    fn may_be_any_object(&mut self, hole: HoleId) -> bool {
+        self.shapes_of(hole).iter().all(|shape| match shape {
+            Shape::Class(class) => self.class(*class).is_some_and(|class| {
+                matches!(class.kind, ClassKind::Interface)
+                    || class.methods.iter().all(|_| !class.bases.is_empty())
+            }),
+            Shape::Record(..) => true,
+            _ => false,
+        })
+    }
+
+    fn recognise(&mut self, hole: HoleId, call: &Call) -> Option<Value> {
+        let shapes = self.shapes_of(hole);
+        let exports = shapes.iter().filter_map(|shape| match shape {
+            Shape::Export(library, export) if let Action::Other(verb) = export.action => {
+                Some((*library, verb))
+            }
+            _ => None,
+        });
+        let mut client = match exports.max_by_key(|&(_, verb)| verb == Verb::Cluster) {
+            Some((library, Verb::Script)) => {
+                return Some(self.unseen_script(library, hole, call.at));
+            }
+            Some((library, Verb::Builder)) => return Some(self.new_builder(library, call.at)),
+            Some((_, Verb::Queue | Verb::List)) => return None,
+            Some((library, verb)) => self.new_client(library, verb, call.at),
+            None => match shapes.iter().find_map(|shape| {
+                if let Shape::Class(class) = shape {
+                    self.inherited_client(*class, call.at)
+                } else {
+                    None
+                }
+            }) {
+                Some(Value::Client(client)) => (*client).clone(),
+                _ => self.guess_client(hole, &shapes, call)?,
+            },
+        };
+        client.roots = if client.is_pipeline {
+            self.holes[hole].roots.clone()
+        } else {
+            self.client_roots(hole, client.library, call.at)
+        };
+        if client.prefix.is_none() && self.program.has_tagged_prefix(call.at.file) {
+            client.prefix =
+                Some(Value::Hole(self.holes.intern("keyPrefix", "keyPrefix", |_, _| {})));
+        }
+        let names =
+            [self.holes[hole].name.as_str(), call.receiver.map_or("", |at| self.source(at))];
+        client.is_exempt = names
+            .iter()
+            .any(|path| naming::segments(path).take(2).any(|name| self.is_standalone_name(name)));
+        Some(Value::Client(Rc::new(client)))
+    }
+
+    /// The users worth asking about a client: only some projects have clients that differ.
+    pub(super) fn client_roots(&self, hole: HoleId, library: &Library, at: Location) -> Vec<Root> {
+        let may_differ = self.program.uses_cluster_class(at.file, library)
+            || self.program.has_tagged_prefix(at.file)
+            || !self.program.settings.standalone_connections.is_empty();
+        if may_differ { self.holes[hole].roots.clone() } else { Vec::new() }
+    }
+
+    fn guess_client(&mut self, hole: HoleId, shapes: &[Shape], call: &Call) -> Option<Client> {
+        let foreign = shapes
+            .iter()
+            .find_map(
+                |shape| if let Shape::Foreign(path) = shape { Some(path.clone()) } else { None },
+            )
+            .or(self.holes[hole].foreign.clone());
+        let is_data = shapes.iter().any(|shape| {
+            matches!(
+                shape,
+                Shape::Text | Shape::Number | Shape::List(_) | Shape::Map(_) | Shape::Function(_)
+            )
+        });
+        if is_data || foreign.as_ref().is_some_and(|path| naming::contains_any(path, LOOKALIKES)) {
+            return None;
+        }
+        let own_name = self.holes[hole].name.clone();
+        let written = self.receiver_name(hole, call);
+        let name = if written.is_empty() || matches!(written, "self" | "this") {
+            naming::last_segment(&own_name)
+        } else {
+            written
+        };
+        let type_name = shapes.iter().find_map(|shape| {
+            if let Shape::Class(class) = shape {
+                Some(self.program.class_name(*class))
+            } else {
+                None
+            }
+        });
+        let paths = [
+            own_name.as_str(),
+            call.receiver.map_or("", |at| self.source(at)),
+            type_name.or(foreign.as_deref()).unwrap_or_default(),
+        ];
+        let is_configured = self.program.settings.client_names.iter().any(|known| {
+            [name, naming::last_segment(&own_name)].contains(&naming::last_segment(known))
+        });
+        let is_named = is_configured || paths.iter().any(|path| naming::names_client(path));
+        let is_client = is_named
+            || self.method_shows_client(name, foreign.is_some(), call)
+            || (foreign.is_none() && type_name.is_none() && self.use_shows_client(name, call));
+        let is_wrapped = || {
+            let is_own_wrapper = self
+                .current_function()
+                .is_some_and(|function| self.function(function).name.as_ref() == Some(&call.name));
+            let is_raw_name = type_name.is_none() && naming::is_raw_client(name);
+            !is_configured
+                && !is_raw_name
+                && (!is_own_wrapper || type_name.is_some())
+                && self.program.defines(self.language(), &call.name)
+        };
+        if !is_client || is_wrapped() {
+            return None;
+        }
+        let library = self.guess_library(name, call)?;
+        let mut client = self.new_client(library, Verb::Client, call.at);
+        client.is_guessed = !is_named;
+        client.is_pipeline = naming::may_be_batch(name) && !naming::may_be_client(name);
+        Some(client)
+    }
+
+    fn method_shows_client(&mut self, receiver: &str, is_foreign: bool, call: &Call) -> bool {
+        let signs = self.program.file(call.at.file).signs();
+        match normalise(&call.name).as_str() {
+            // Search engines and in-memory caches have these too.
+            "mget" | "mset" => {
+                let takes_options = call.args.iter().any(|arg| {
+                    matches!(&arg.kind, ArgKind::Keyword(name) if name != "keys" && name != "mapping") || (call.name.eq_ignore_ascii_case("mget") && matches!(arg.item.value, Value::Map(_)))
+                });
+                let is_plausible = signs.says_redis
+                    || naming::is_raw_client(receiver)
+                    || (naming::may_be_client(receiver)
+                        && self.program.mentions_redis(call.at.file));
+                is_plausible
+                    && !is_foreign
+                    && !takes_options
+                    && !naming::has_word(
+                        receiver,
+                        &["es", "elastic", "elasticsearch", "search", "opensearch"],
+                    )
+            }
+            "multi" | "pipeline" => {
+                !is_foreign
+                    && call.args.iter().all(|arg| arg.kind != ArgKind::Positional)
+                    && (signs.says_redis || naming::may_be_client(receiver))
+            }
+            "eval" => {
+                !is_foreign
+                    && call.args.len() > 1
+                    && call.value(0).is_some_and(|script| self.looks_like_lua(&script, call.at))
+            }
+            _ => is_redis_only(&call.name),
+        }
+    }
+
+    /// Whether a modest name, in a file that deals with Redis, is used as only a client would be.
+    fn use_shows_client(&self, name: &str, call: &Call) -> bool {
+        let file = self.program.file(call.at.file);
+        if !(naming::may_be_client(name) || naming::may_be_batch(name)) {
+            return false;
+        }
+        let calls = self.unit(call.at.file).index.functions.iter().flat_map(|facts| &facts.calls);
+        let mut on_it = calls.filter(|other| {
+            other
+                .receiver
+                .is_some_and(|span| naming::last_segment(&file.text[span.range()]) == name)
+        });
+        if file.signs().imports_client && naming::is_raw_client(name) {
+            // Unless the same name is also used for SQL or HTTP.
+            return !on_it.clone().any(|other| {
+                naming::has_word(
+                    &other.name,
+                    &["post", "put", "query", "cursor", "commit", "request", "fetchone"],
+                )
+            }) || on_it.any(|other| is_redis_only(&other.name));
+        }
+        on_it.any(|other| is_redis_only(&other.name))
+    }
+
+    fn guess_library(&self, receiver: &str, call: &Call) -> Option<&'static Library> {
+        let method = normalise(&call.name);
+        let suits = |library: &&'static Library| {
+            let sends_commands = !library.closed
+                || library.methods.contains_key("do")
+                || naming::contains_any(receiver, &[&library.name]);
+            // ioredis spells its commands in lower case, and node-redis from version 4 does not.
+            let is_misspelt = library.name == "ioredis"
+                && matches!(library.method(&method), Some(Method::Command(command)) if normalise(command.name) == method)
+                && call.name != method;
+            sends_commands
+                && !is_misspelt
+                && (library.method(&method).is_some()
+                    || library.methods.contains_key("definecommand"))
+        };
+        self.program.likely_libraries(call.at.file).find(suits)
+    }
+
+    /// redis-py's script objects are called with `keys` and `args`.
+    fn recognise_script(&mut self, callee: HoleId, call: &Call) -> Option<Value> {
+        let is_typed = self.shapes_of(callee).iter().any(|shape| matches!(shape, Shape::Export(_, export) if matches!(export.action, Action::Other(Verb::Script))));
+        let takes_only_script_arguments = call.args.iter().all(|arg| !matches!(&arg.kind, ArgKind::Keyword(name) if !["keys", "args", "client"].contains(&name.as_str())));
+        let is_shaped = call.keyword("keys").is_some()
+            && (call.args.len() > 1 || naming::has_word(&call.name, &["script", "lua"]))
+            && call.arg(0).is_none();
+        let deals_with_redis = self.program.file(call.at.file).signs().says_redis;
+        let library = self
+            .program
+            .likely_libraries(call.at.file)
+            .find(|library| library.methods.contains_key("scriptcall"))?;
+        (is_typed || (is_shaped && takes_only_script_arguments && deals_with_redis))
+            .then(|| self.unseen_script(library, callee, call.at))
+    }
+
+    fn unseen_script(&mut self, library: &'static Library, hole: HoleId, at: Location) -> Value {
+        let client = Rc::new(self.new_client(library, Verb::Client, at));
+        let count = library.closed.then(|| Value::Hole(self.member_hole(hole, "keyCount")));
+        Value::Script(Rc::new(Script {
+            client,
+            source: Some(Value::Hole(hole)),
+            count,
+            arranger: None,
+        }))
+    }
+
+    fn is_standalone_name(&self, name: &str) -> bool {
+        self.program
+            .settings
+            .standalone_connections
+            .iter()
+            .any(|known| naming::last_segment(known) == name)
+    }
+
+    /// What a variable holds when the settings name it as a standalone connection.
+    pub fn configured_connection(&mut self, name: &str, at: Location) -> Option<Value> {
+        if !self.is_standalone_name(name) || self.language() == Language::Lua {
+            return None;
+        }
+        let library = self.program.likely_libraries(at.file).next()?;
+        Some(Value::Client(Rc::new(Client {
+            is_exempt: true,
+            ..self.new_client(library, Verb::Standalone, at)
+        })))
+    }
+
+    /// A call that the settings describe, which is then not followed.
+    pub fn configured_wrapper(&mut self, call: &Call) -> Option<Value> {
+        if let Some(connection) = self.configured_connection(&call.name, call.at) {
+            return Some(connection);
+        }
+        let receiver = call.receiver.map(|at| naming::last_segment(self.source(at)));
+        let signature = self
+            .program
+            .wrapper(&call.name, receiver)
+            .filter(|_| self.language() != Language::Lua)?;
+        let library =
+            self.program.likely_libraries(call.at.file).find(|library| !library.closed)?;
+        // The wrapper sends the command whole, whatever its client would do.
+        let client = Client {
+            is_cluster_class: false,
+            ..self.new_client(library, Verb::Standalone, call.at)
+        };
+        Some(self.perform(&Value::Client(Rc::new(client)), signature, call))
+    }
+
+    pub fn note_blind_spot(&mut self, call: &Call) {
+        if !self.program.settings.inventory || self.language() == Language::Lua {
+            return;
+        }
+        for arg in &call.args {
+            let text = self.source(arg.item.at);
+            let value = self.any_one(&arg.item.value, arg.item.at);
+            let options = if let Value::Map(_) = value {
+                self.entries(&value, arg.item.at)
+            } else {
+                Vec::new()
+            };
+            let is_client =
+                |value: &Value| matches!(value, Value::Client(client) if !client.is_exempt);
+            if is_client(&value)
+                || (matches!(value, Value::Hole(_)) && naming::names_client(text))
+                || options.iter().any(|(_, option)| is_client(&self.any_one(option, call.at)))
+            {
+                let callee = self
+                    .source(call.at)
+                    .split('(')
+                    .next()
+                    .unwrap_or_default()
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                return self.redis.blind_spots.push(BlindSpot { at: call.at, callee });
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! SCAN and KEYS, whose results are keys shaped like their pattern.
+
+use std::rc::Rc;
+
+use slotlint_keyspace::HoleKind;
+use slotlint_rules::{Route, Verb};
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::Pattern;
+
+use super::Client;
+use crate::eval::{Call, Glyph, Item, Machine, Value};
+use crate::{Location, naming};
+
+/// A cursor with a page of keys, or an iterator over pages or keys.
+pub struct Scan {
+    pattern: Item,
+    /// It is Go's iterator, whose value is one key.
+    is_stepping: bool,
+}
+
+impl Machine<'_> {
+    pub(super) fn scan(
+        &mut self,
+        client: &Client,
+        verb: Verb,
+        pattern: Option<Item>,
+        call: &Call,
+    ) -> Value {
+        if self.is_observing() && !client.is_exempt {
+            let operation = if verb == Verb::Keys { "KEYS" } else { "SCAN" };
+            if verb != Verb::ScanAll {
+                self.check_support(client, operation, Route::Method, 0, call.at);
+            }
+            pattern.iter().for_each(|pattern| self.observe_pattern(operation, pattern, call));
+        }
+        self.matches_of(verb, pattern, call.at)
+    }
+
+    pub(super) fn matches_of(&mut self, verb: Verb, pattern: Option<Item>, at: Location) -> Value {
+        let pattern = pattern.unwrap_or_else(|| Item::new(Value::literal("*", at), at));
+        let scan = Rc::new(Scan { pattern, is_stepping: false });
+        let is_plain_list =
+            verb == Verb::Keys || (verb == Verb::ScanAll && self.language() == Language::Python);
+        if is_plain_list { self.page(&scan, at) } else { Value::Scan(scan) }
+    }
+
+    /// The pattern among SCAN's arguments: after MATCH, or in an options object.
+    pub(super) fn match_argument(&mut self, items: &[Item]) -> Option<Item> {
+        items.iter().enumerate().find_map(|(position, item)| {
+            match self.any_one(&item.value, item.at) {
+                options @ Value::Map(_) => {
+                    Some(item.with(self.option(&options, "MATCH", item.at)?))
+                }
+                word @ Value::Text(_)
+                    if self.constant(&word, item.at)?.eq_ignore_ascii_case("MATCH") =>
+                {
+                    items.get(position + 1).cloned()
+                }
+                _ => None,
+            }
+        })
+    }
+
+    /// One key that a glob matches. A glob whose wildcard cannot be seen is taken to end in one.
+    fn one_match(&mut self, pattern: &Item) -> Value {
+        let at = pattern.at;
+        let key = self.respell(&pattern.value, at, |machine, mut glyphs| {
+            let is_wildcard = |glyph: &Glyph| matches!(glyph.byte(), Some(b'*' | b'?' | b'['));
+            if !glyphs.iter().any(is_wildcard) && glyphs.iter().any(|glyph| glyph.byte().is_none())
+            {
+                glyphs.push(Glyph { symbol: slotlint_keyspace::Symbol::Byte(b'*'), at });
+            }
+            glyphs.retain(|glyph| glyph.byte() != Some(b'\\'));
+            for glyph in glyphs.iter_mut().filter(|glyph| is_wildcard(glyph)) {
+                let hole = machine.holes.fresh("*", HoleKind::Plain);
+                glyph.symbol = machine.symbol(hole);
+            }
+            crate::eval::text_from(glyphs, at)
+        });
+        if matches!(key, Value::Null) {
+            Value::Hole(self.holes.fresh("*", HoleKind::Plain))
+        } else {
+            key
+        }
+    }
+
+    pub fn matching_keys(&mut self, scan: &Scan, at: Location) -> Vec<Item> {
+        let keys = [0, 1].map(|_| {
+            let pattern = scan.pattern.clone();
+            self.defer(at, false, move |machine| machine.one_match(&pattern))
+        });
+        let collection = self.unseen(at);
+        self.representatives(&collection, keys, scan.pattern.at)
+    }
+
+    /// The keys that a pattern argument stands for. SORT's `nosort` and `#` stand for none.
+    pub(super) fn pattern_keys(&mut self, pattern: &Item) -> Vec<Item> {
+        let mut keys = Vec::new();
+        for pattern in self.flatten(vec![pattern.clone()], Self::seems_list) {
+            if self
+                .spell(&pattern.value, pattern.at)
+                .iter()
+                .any(|spelling| spelling.literal().is_none_or(|text| text.contains('*')))
+            {
+                keys.extend(self.matching_keys(
+                    &Scan { pattern: pattern.clone(), is_stepping: false },
+                    pattern.at,
+                ));
+            }
+        }
+        keys
+    }
+
+    fn page(&mut self, scan: &Scan, at: Location) -> Value {
+        let keys = self.matching_keys(scan, at);
+        self.new_list(keys)
+    }
+
+    /// The cursor or the keys of a reply.
+    pub fn scan_part(&mut self, scan: &Scan, position: i64, at: Location) -> Value {
+        let keys_at = i64::from(self.language() != Language::Go);
+        if position == keys_at { self.page(scan, at) } else { self.unseen(at) }
+    }
+
+    /// The pages that a loop gets from an iterator, where its variable's name says that it gets pages.
+    pub fn pages(&mut self, iterable: &Value, target: &Pattern, at: Location) -> Option<Vec<Item>> {
+        let (Value::Scan(scan), Pattern::Name(name, _)) = (self.force(iterable), target) else {
+            return None;
+        };
+        naming::is_plural(name).then(|| vec![Item::new(self.page(&scan, at), at)])
+    }
+
+    pub(super) fn scan_method(&mut self, scan: &Rc<Scan>, call: &Call) -> Value {
+        let (same, at) = (Value::Scan(scan.clone()), call.at);
+        match call.name.as_str() {
+            "Iterator" => {
+                Value::Scan(Rc::new(Scan { pattern: scan.pattern.clone(), is_stepping: true }))
+            }
+            "Val" if scan.is_stepping => self.one_match(&scan.pattern),
+            "Val" => self.page(scan, at),
+            "Result" | "AsScanEntry" => same,
+            "on" => {
+                let is_data = call
+                    .value(0)
+                    .and_then(|event| self.constant(&event, at))
+                    .is_some_and(|event| event == "data");
+                let values = if is_data { vec![self.page(scan, at)] } else { Vec::new() };
+                self.call_value(&call.value(1).unwrap_or_default(), &Call::of(values, at));
+                same
+            }
+            _ => self.unseen(at),
+        }
+    }
+}

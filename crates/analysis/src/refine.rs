@@ -1,0 +1,193 @@
+//! Judges one function: first with its inputs unknown, then with what its visible users give it,
+//! for as long as that could change a result.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use slotlint_keyspace::Verdict;
+use slotlint_rules::{Rule, Severity};
+
+use crate::eval::{Context, Machine};
+use crate::program::{FunctionRef, Program, Root};
+use crate::rules::{Aspect, Observation};
+use crate::{BlindSpot, Location};
+
+/// How many users deep a question is followed.
+const MAX_DEPTH: usize = 6;
+/// A fault that stands as it is can only be cleared by a caller that passes a tag, which is near.
+const MAX_DEPTH_TO_CLEAR: usize = 3;
+const MAX_DEPTH_FOR_TAGS: usize = 2;
+/// How many users are asked, unless each supplies its own keys.
+const MAX_USERS: usize = 16;
+/// How many runs are spent on users beyond the first level.
+const MAX_DEEP_RUNS: usize = 300;
+
+type Site = (Location, Aspect);
+
+struct Run {
+    reached: bool,
+    sites: BTreeMap<Site, Vec<Observation>>,
+}
+
+struct Refiner<'p> {
+    program: &'p Program<'p>,
+    target: FunctionRef,
+    runs: FxHashMap<Context, Rc<Run>>,
+    deep_runs: usize,
+    blind_spots: Vec<BlindSpot>,
+}
+
+pub fn judge_function(
+    program: &Program,
+    target: FunctionRef,
+) -> (Vec<Observation>, Vec<BlindSpot>) {
+    let mut refiner = Refiner {
+        program,
+        target,
+        runs: FxHashMap::default(),
+        deep_runs: 0,
+        blind_spots: Vec::new(),
+    };
+    let alone = refiner.run(&Context::new());
+    let settled = alone
+        .sites
+        .iter()
+        .flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
+        .collect();
+    (settled, refiner.blind_spots)
+}
+
+fn has_error(seen: &[Observation]) -> bool {
+    let is_group_error = |finding: &crate::Finding| {
+        finding.severity == Severity::Error
+            && matches!(finding.rule, Rule::CrossSlot | Rule::UndeclaredScriptKey)
+    };
+    seen.iter().flat_map(|seen| &seen.findings).any(is_group_error)
+}
+
+impl Refiner<'_> {
+    fn run(&mut self, context: &Context) -> Rc<Run> {
+        if let Some(known) = self.runs.get(context) {
+            return known.clone();
+        }
+        self.deep_runs += usize::from(context.len() > 1);
+        let mut machine = Machine::new(self.program, self.target, context);
+        let mut run = Run { reached: machine.run_target(), sites: BTreeMap::new() };
+        for seen in machine.redis.observations.drain(..) {
+            run.sites.entry((seen.at, seen.aspect)).or_default().push(seen);
+        }
+        self.blind_spots.append(&mut machine.redis.blind_spots);
+        self.runs.entry(context.clone()).or_insert(Rc::new(run)).clone()
+    }
+
+    /// What holds at a site, given what was `seen` there in this context.
+    fn settle(
+        &mut self,
+        site: Site,
+        context: &Context,
+        mut seen: Vec<Observation>,
+    ) -> Vec<Observation> {
+        let mut roots: Vec<Root> = Vec::new();
+        for &root in seen.iter().flat_map(|seen| &seen.roots) {
+            if !roots.contains(&root) && context.iter().all(|(asked, _)| *asked != root) {
+                roots.push(root);
+            }
+        }
+        let limit = match site.1 {
+            Aspect::Keys => MAX_DEPTH_FOR_TAGS,
+            _ if has_error(&seen) => MAX_DEPTH_TO_CLEAR,
+            _ => MAX_DEPTH,
+        };
+        let is_exhausted =
+            context.len() >= limit || (self.deep_runs > MAX_DEEP_RUNS && !context.is_empty());
+        if is_exhausted {
+            // Users that were not followed may well pass a tag.
+            if site.1 != Aspect::Keys
+                && !has_error(&seen)
+                && roots.iter().any(|&root| !self.program.users(root).is_empty())
+            {
+                seen.iter_mut().for_each(withdraw_doubt);
+            }
+            return seen;
+        }
+        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded);
+        roots
+            .into_iter()
+            .find_map(|root| self.ask_users(site, context, root, is_forwarded))
+            .unwrap_or(seen)
+    }
+
+    /// `None` if no user of `root` is seen to lead to the target.
+    fn ask_users(
+        &mut self,
+        site: Site,
+        context: &Context,
+        root: Root,
+        is_forwarded: bool,
+    ) -> Option<Vec<Observation>> {
+        let asks_all = is_forwarded || site.1 == Aspect::Keys;
+        let mut results: Option<Vec<Observation>> = None;
+        let mut answered = 0;
+        for &user in self.program.users(root).iter() {
+            let context: Context = context.iter().copied().chain([(root, user)]).collect();
+            let run = self.run(&context);
+            if run.reached {
+                let mut settled =
+                    self.settle(site, &context, run.sites.get(&site).cloned().unwrap_or_default());
+                if let (Root::Function(function), false) = (root, site.1 == Aspect::Keys) {
+                    settled.iter_mut().for_each(|seen| credit_caller(seen, function, is_forwarded));
+                }
+                answered += 1;
+                let is_decided = !asks_all && (has_error(&settled) || answered >= MAX_USERS);
+                results.get_or_insert_default().extend(settled);
+                if is_decided {
+                    break;
+                }
+            }
+            if context.len() > 1 && self.deep_runs > 2 * MAX_DEEP_RUNS {
+                break;
+            }
+        }
+        results
+    }
+}
+
+fn withdraw_doubt(seen: &mut Observation) {
+    seen.findings.retain(|finding| finding.rule == Rule::UnknownKeys);
+    if let Some(group) = seen.group.as_mut().filter(|group| group.verdict == Verdict::Doubtful) {
+        (group.verdict, group.unseen) =
+            (Verdict::Unknown, Some("callers too far away to follow".to_owned()));
+    }
+}
+
+/// Labels the call of `wrapper`. Where the wrapper only forwards keys, the fault is moved to the
+/// first caller that does more, so that each caller's fault can be fixed or suppressed alone.
+fn credit_caller(seen: &mut Observation, wrapper: FunctionRef, is_forwarded: bool) {
+    let Some(&(_, called_at)) = seen.calls.iter().find(|(function, _)| *function == wrapper) else {
+        return;
+    };
+    let is_own_place = |at: Location| at == seen.at;
+    let moves = is_forwarded && !seen.is_forwarded;
+    if let Some(group) = seen.group.as_mut().filter(|group| moves && is_own_place(group.at)) {
+        group.at = called_at;
+    }
+    for finding in
+        seen.findings.iter_mut().filter(|finding| finding.rule != Rule::UnsupportedInCluster)
+    {
+        if moves && is_own_place(finding.at) {
+            finding.label(finding.at, "sent to Redis here");
+            finding.redis_call = Some(std::mem::replace(&mut finding.at, called_at));
+        } else if finding.at != called_at && (is_forwarded || context_matters(finding, called_at)) {
+            finding.label(called_at, "called from here");
+        }
+    }
+}
+
+/// Whether a caller shaped a finding's keys, rather than merely reaching them.
+fn context_matters(finding: &crate::Finding, called_at: Location) -> bool {
+    finding.labels.iter().all(|label| label.message != "called from here")
+        || finding.keys.iter().any(|key| {
+            key.built_at.file == called_at.file && called_at.span.contains(key.built_at.span)
+        })
+}

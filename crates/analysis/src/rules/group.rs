@@ -1,0 +1,78 @@
+//! The verdict on a group of keys: that of its worst pair that can really be sent together.
+
+use slotlint_keyspace::{Hole, Verdict, judge_pair};
+
+use super::key::SpelledKey;
+use crate::eval::{Guard, HoleId, Machine};
+
+/// Each key is compared with this many of the first, which keeps a long list from costing its square.
+const COMPARED: usize = 24;
+/// How many faulty pairs are tested for whether they can happen.
+const TESTED: usize = 48;
+
+#[derive(Clone, Copy)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub pair: [usize; 2],
+    /// When both are sent.
+    pub guard: Guard,
+}
+
+impl Machine<'_> {
+    pub fn judge_keys(&self, a: &SpelledKey, b: &SpelledKey) -> Verdict {
+        let in_tag = a.template().tag().is_some() || b.template().tag().is_some();
+        judge_pair(a.template(), b.template(), &|a: Hole, b: Hole| {
+            self.holes.may_be_equal(HoleId(a.id), HoleId(b.id), in_tag)
+        })
+    }
+
+    /// `None` where no two of the keys are ever sent together.
+    pub fn judge_group(
+        &mut self,
+        keys: &[SpelledKey],
+        counts: impl Fn(&SpelledKey, &SpelledKey) -> bool,
+    ) -> Option<Judgement> {
+        let mut pairs = Vec::new();
+        for (second, b) in keys.iter().enumerate() {
+            for (first, a) in keys[..second]
+                .iter()
+                .enumerate()
+                .take(COMPARED)
+                .filter(|(_, a)| a.argument != b.argument && counts(a, b))
+            {
+                let guard = self.guards.and(a.guard, b.guard);
+                if self.is_possible(guard) {
+                    pairs.push(Judgement {
+                        verdict: self.judge_keys(a, b),
+                        pair: [first, second],
+                        guard,
+                    });
+                }
+            }
+        }
+        // Of equally bad pairs, one of two different templates explains more than a key and its twin.
+        let is_twin = |it: &Judgement| keys[it.pair[0]].built_at == keys[it.pair[1]].built_at;
+        pairs.sort_by_key(|it| (std::cmp::Reverse(it.verdict), is_twin(it)));
+        self.refuel();
+        let mut tested = pairs.iter().enumerate();
+        let (position, &worst) = tested.find(|(position, it)| {
+            it.verdict < Verdict::Doubtful || *position >= TESTED || self.is_feasible(it.guard)
+        })?;
+        let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
+        // Where the default is tagged, whatever overrides it is taken to be tagged too.
+        let has_tagged_default = worst.verdict == Verdict::Doubtful
+            && pairs.iter().any(|it| {
+                it.verdict == Verdict::Same
+                    && arguments(it) == arguments(&worst)
+                    && keys[it.pair[0]].template().tag().is_some()
+            });
+        let whole = self.guards.and(self.here.path, worst.guard);
+        let is_excused = worst.verdict > Verdict::Unknown
+            && (has_tagged_default
+                || position >= TESTED
+                || self.here.handled
+                || self.guards.overflowed()
+                || self.checks_slots(whole));
+        Some(if is_excused { Judgement { verdict: Verdict::Unknown, ..worst } } else { worst })
+    }
+}

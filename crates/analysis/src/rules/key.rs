@@ -1,0 +1,172 @@
+//! A key as the rules see it: one spelling, with the client's prefix in front.
+
+use slotlint_keyspace::{HoleKind, Symbol, Template};
+
+use crate::eval::{Glyph, Guard, HoleId, Item, Machine, Value};
+use crate::program::Root;
+use crate::redis::Client;
+use crate::{Key, KeyPart, Location};
+
+#[derive(Clone)]
+pub struct SpelledKey {
+    pub guard: Guard,
+    pub glyphs: Vec<Glyph>,
+    pub symbols: Vec<Symbol>,
+    pub prefix_length: usize,
+    pub built_at: Location,
+    pub used_at: Location,
+    /// Spellings of one argument share this, and are never sent together.
+    pub argument: usize,
+    /// Which of a batch's commands it belongs to.
+    pub command: usize,
+}
+
+impl SpelledKey {
+    pub fn template(&self) -> Template<'_> {
+        Template { symbols: &self.symbols, prefix_length: self.prefix_length }
+    }
+
+    pub fn holes(&self) -> impl Iterator<Item = HoleId> + '_ {
+        self.symbols.iter().filter_map(|symbol| Some(HoleId(symbol.hole()?.id)))
+    }
+
+    /// The hole that is the whole of the program's key.
+    pub fn as_whole_hole(&self) -> Option<HoleId> {
+        if let [Symbol::Hole(hole)] = self.symbols[self.prefix_length..] {
+            Some(HoleId(hole.id))
+        } else {
+            None
+        }
+    }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let chunks = bytes.utf8_chunks();
+    chunks
+        .map(|chunk| {
+            chunk
+                .invalid()
+                .iter()
+                .fold(chunk.valid().to_owned(), |text, byte| text + &format!("\\x{byte:02x}"))
+        })
+        .collect()
+}
+
+impl Machine<'_> {
+    pub fn spell_keys(&mut self, prefix: Option<&Value>, keys: &[Item]) -> Vec<SpelledKey> {
+        let mut spelled = Vec::new();
+        for (argument, item) in keys.iter().enumerate() {
+            if argument % 16 == 0 {
+                self.refuel();
+            }
+            let mut prefixes: Vec<_> = prefix
+                .into_iter()
+                .flat_map(|prefix| self.spell(prefix, item.at))
+                .map(|it| (it.guard, it.glyphs))
+                .collect();
+            if prefixes.is_empty() {
+                prefixes.push((Guard::TRUE, Vec::new()));
+            }
+            for spelling in self.under(item.guard, |machine| machine.spell(&item.value, item.at)) {
+                let own = self.guards.and(item.guard, spelling.guard);
+                for (guard, prefix) in &prefixes {
+                    let glyphs = [&prefix[..], &spelling.glyphs].concat();
+                    spelled.push(SpelledKey {
+                        guard: self.guards.and(own, *guard),
+                        symbols: glyphs.iter().map(|glyph| glyph.symbol).collect(),
+                        glyphs,
+                        prefix_length: prefix.len(),
+                        built_at: self.real(spelling.built_at.unwrap_or(item.at)),
+                        used_at: self.real(item.at),
+                        argument,
+                        command: 0,
+                    });
+                }
+            }
+        }
+        spelled.retain(|key| self.may_hold(key.guard));
+        // A later test for braces can change what is known of a hole that was spelled before it.
+        for symbol in spelled.iter_mut().flat_map(|key| &mut key.symbols) {
+            *symbol = symbol.hole().map_or(*symbol, |hole| self.symbol(HoleId(hole.id)));
+        }
+        spelled
+    }
+
+    pub fn spell_for(&mut self, client: &Client, keys: &[Item]) -> Vec<SpelledKey> {
+        self.spell_keys(client.prefix.as_ref(), keys)
+    }
+
+    fn parts(&self, symbols: &[Symbol]) -> Vec<KeyPart> {
+        let runs = symbols.chunk_by(|a, b| a.byte().is_some() && b.byte().is_some());
+        runs.map(|run| match run[0] {
+            Symbol::Hole(hole) => {
+                KeyPart::Hole { name: self.holes[HoleId(hole.id)].name.to_string(), id: hole.id }
+            }
+            Symbol::Byte(_) => KeyPart::Text(decode(
+                &run.iter().filter_map(|symbol| symbol.byte()).collect::<Vec<_>>(),
+            )),
+        })
+        .collect()
+    }
+
+    /// A template as messages show it.
+    pub fn show(&self, symbols: &[Symbol]) -> String {
+        const MAX_SHOWN: usize = 240;
+        let part = |part: KeyPart| match part {
+            KeyPart::Text(text) => text,
+            KeyPart::Hole { name, .. } => format!("<{name}>"),
+        };
+        let shown: String =
+            self.parts(&symbols[..symbols.len().min(MAX_SHOWN)]).into_iter().map(part).collect();
+        if symbols.len() > MAX_SHOWN { shown + "…" } else { shown }
+    }
+
+    pub fn describe(&self, key: &SpelledKey) -> Key {
+        let template = key.template();
+        let is_sure = template.leading_holes().next().is_none();
+        Key {
+            template: self.show(&key.symbols),
+            parts: self.parts(&key.symbols),
+            tag: template.tag().map(|tag| self.show(&key.symbols[tag])),
+            slot: template.slot().filter(|_| is_sure),
+            built_at: key.built_at,
+        }
+    }
+
+    /// A key with what decides its slot, for a label.
+    pub fn explain_slot(&self, key: &SpelledKey) -> String {
+        let Key { template, tag, slot, .. } = self.describe(key);
+        match (tag, slot, key.template().leading_holes().next()) {
+            (Some(tag), Some(slot), _) => format!("`{template}` hashes `{tag}`: slot {slot}"),
+            (Some(tag), ..) => format!("`{template}` hashes `{tag}`"),
+            (None, Some(slot), _) => format!("`{template}` has no tag: slot {slot}"),
+            (None, None, Some(hole)) => format!(
+                "`{template}` has no tag, unless `{}` brings one",
+                self.holes[HoleId(hole.id)].name
+            ),
+            (None, None, None) => format!("`{template}` has no tag, so all of it is hashed"),
+        }
+    }
+
+    /// Whose users could change how these keys hash, the likeliest first.
+    pub fn roots_of_keys(&mut self, keys: &[&SpelledKey]) -> Vec<Root> {
+        let leading =
+            keys.iter().flat_map(|key| key.template().leading_holes()).map(|hole| HoleId(hole.id));
+        let deciding =
+            keys.iter().flat_map(|key| key.template().hashed()).filter_map(|symbol| symbol.hole());
+        let is_tagged = keys.iter().any(|key| key.template().tag().is_some());
+        // Outside a tag, callers can only matter by passing one.
+        let deciding = deciding
+            .filter(|hole| is_tagged || hole.kind != HoleKind::Plain)
+            .map(|hole| HoleId(hole.id));
+        leading.chain(deciding).flat_map(|hole| self.holes[hole].roots.clone()).collect()
+    }
+
+    pub fn roots_of_value(&mut self, value: &Value, at: Location) -> Vec<Root> {
+        let symbols = self.spell(value, at).into_iter().flat_map(|spelling| spelling.symbols());
+        symbols
+            .filter_map(Symbol::hole)
+            .flat_map(|hole| self.holes[HoleId(hole.id)].roots.clone())
+            .collect()
+    }
+}

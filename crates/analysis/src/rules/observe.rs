@@ -1,0 +1,345 @@
+//! Records what one run saw at each of the target's Redis calls.
+
+use slotlint_keyspace::Verdict;
+use slotlint_rules::{Outcome, Route};
+
+use super::cross_slot::Subject;
+use super::key::SpelledKey;
+use crate::eval::{Call, Frame, Guard, Item, Machine, Origin, Value};
+use crate::program::{FunctionRef, Root};
+use crate::redis::{Batch, Client, Request};
+use crate::{Finding, Group, KeyUse, Location};
+
+/// The questions about one call, each of which may need different callers to settle it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Aspect {
+    Keys,
+    Group,
+    Script,
+    Support,
+}
+
+#[derive(Clone)]
+pub struct Observation {
+    pub at: Location,
+    pub aspect: Aspect,
+    /// Whose users could change the result.
+    pub roots: Vec<Root>,
+    /// The keys are whole parameters, so a fault is the caller's.
+    pub is_forwarded: bool,
+    /// The running functions, innermost first, with where each was called.
+    pub calls: Vec<(FunctionRef, Location)>,
+    pub group: Option<Group>,
+    pub findings: Vec<Finding>,
+    pub uses: Vec<KeyUse>,
+}
+
+impl Machine<'_> {
+    pub(super) fn observation(&self, at: Location, aspect: Aspect) -> Observation {
+        let calls = Frame::stack(&self.here.frame)
+            .filter_map(|frame| Some((frame.function, frame.called_at?)))
+            .collect();
+        Observation {
+            at,
+            aspect,
+            roots: Vec::new(),
+            is_forwarded: false,
+            calls,
+            group: None,
+            findings: Vec::new(),
+            uses: Vec::new(),
+        }
+    }
+
+    /// Notes a call about which only these roots' users can tell anything.
+    pub fn ask_users(&mut self, at: Location, roots: Vec<Root>) {
+        for aspect in [Aspect::Group, Aspect::Script] {
+            self.redis.observations.push(Observation {
+                roots: roots.clone(),
+                is_forwarded: true,
+                ..self.observation(at, aspect)
+            });
+        }
+    }
+
+    pub(super) fn is_forwarded(&self, key: &SpelledKey) -> bool {
+        key.as_whole_hole().is_some_and(|hole| {
+            !self.holes[hole].is_computed
+                && matches!(self.holes[hole].roots.first(), Some(Root::Function(_)))
+        })
+    }
+
+    pub fn observe_keys(
+        &mut self,
+        client: &Client,
+        command: &str,
+        keys: &[Item],
+        call: &Call,
+    ) -> Vec<SpelledKey> {
+        let spelled = self.spell_for(client, keys);
+        let mut seen = self.observation(call.at, Aspect::Keys);
+        for key in &spelled {
+            let findings: Vec<Finding> =
+                self.tag_faults(key).into_iter().chain(self.hot_tag(key)).collect();
+            if !findings.is_empty() && self.is_feasible(key.guard) {
+                seen.findings.extend(
+                    findings
+                        .into_iter()
+                        .map(|finding| Finding { redis_call: Some(call.at), ..finding }),
+                );
+            }
+            let is_unclosed = seen
+                .findings
+                .iter()
+                .any(|finding| finding.rule == slotlint_rules::Rule::UnclosedTag);
+            // A caller's key may have faulty braces, or supply the one that is missing here.
+            let passed = key.holes().filter(|&hole| is_unclosed || matches!(self.holes[hole].origin, Origin::Parameter(_, own) | Origin::Element(own) if own == hole));
+            let passed = passed.filter(|&hole| {
+                is_unclosed
+                    || key.as_whole_hole() == Some(hole)
+                    || crate::naming::has_word(&self.holes[hole].name, &["key"])
+            });
+            seen.roots.extend(passed.flat_map(|hole| self.holes[hole].roots.clone()));
+            if self.program.settings.inventory {
+                seen.uses.push(KeyUse {
+                    at: key.used_at,
+                    command: command.to_owned(),
+                    key: self.describe(key),
+                    is_pattern: false,
+                });
+                seen.roots.extend(
+                    key.template()
+                        .leading_holes()
+                        .flat_map(|hole| self.holes[crate::eval::HoleId(hole.id)].roots.clone()),
+                );
+            }
+        }
+        self.redis.observations.push(seen);
+        spelled
+    }
+
+    pub fn observe_pattern(&mut self, command: &str, pattern: &Item, call: &Call) {
+        if self.program.settings.inventory {
+            let spelled = self.spell_keys(None, std::slice::from_ref(pattern));
+            let uses = spelled.iter().map(|key| KeyUse {
+                at: key.used_at,
+                command: command.to_owned(),
+                key: self.describe(key),
+                is_pattern: true,
+            });
+            self.redis.observations.push(Observation {
+                uses: uses.collect(),
+                ..self.observation(call.at, Aspect::Keys)
+            });
+        }
+    }
+
+    pub fn observe_command(
+        &mut self,
+        client: &Client,
+        request: &Request,
+        route: Route,
+        call: &Call,
+    ) {
+        let name = request.command.name;
+        let keys = self.observe_keys(client, name, &request.keys, call);
+        if !request.command.is_multi_key() {
+            return;
+        }
+        self.check_support(client, name, route, request.keys.len(), call.at);
+        if let Some(count) = &request.unknown_count {
+            let roots = self.roots_of_value(&count.value, count.at);
+            self.ask_users(call.at, roots);
+            let unseen =
+                Some(format!("the number of keys, `{}`", self.show_value(&count.value, count.at)));
+            let group = Group {
+                at: call.at,
+                operation: name.to_owned(),
+                verdict: Verdict::Unknown,
+                keys: Vec::new(),
+                unseen,
+            };
+            return self.redis.observations.push(Observation {
+                group: Some(group),
+                ..self.observation(call.at, Aspect::Group)
+            });
+        }
+        if let Some(script) = &request.script {
+            self.observe_script(client, request, script, &keys, call);
+        }
+        let (outcome, error) = self.outcome(client, name, route);
+        if outcome == Outcome::Works {
+            return;
+        }
+        let subject = Subject {
+            client,
+            operation: name,
+            at: call.at,
+            outcome,
+            error,
+            batch: None,
+            is_sure: true,
+        };
+        let mut seen = self.observe_group(&subject, &keys, call.at, |_, _| true);
+        // One untyped parameter may be a list, which this client spreads.
+        if let ([key], true) = (&keys[..], client.library.flattens_lists)
+            && let Some(hole) = key.as_whole_hole().filter(|&hole| {
+                self.is_list(&Value::Hole(hole)).is_none() && !request.command.runs_script()
+            })
+        {
+            (seen.roots, seen.is_forwarded) = (self.holes[hole].roots.clone(), true);
+        }
+        self.redis.observations.push(seen);
+    }
+
+    fn show_value(&mut self, value: &Value, at: Location) -> String {
+        self.spell(value, at).first().map_or_else(String::new, |spelling| {
+            self.show(&spelling.symbols()).replace(['<', '>'], "")
+        })
+    }
+
+    /// Keys that a library will use together on its caller's behalf.
+    pub fn observe_library_keys(
+        &mut self,
+        client: &Client,
+        operation: &str,
+        keys: &[Item],
+        call: &Call,
+    ) {
+        let keys = self.observe_keys(client, operation, keys, call);
+        let (outcome, error) = self.outcome(client, operation, Route::Method);
+        let subject =
+            Subject { client, operation, at: call.at, outcome, error, batch: None, is_sure: true };
+        let seen = self.observe_group(&subject, &keys, call.at, |_, _| true);
+        self.redis.observations.push(seen);
+    }
+
+    /// `site` is the target's own call, and `place` is where a fault is reported.
+    pub fn observe_batch(
+        &mut self,
+        batch: &Batch,
+        site: Location,
+        place: Location,
+        executed_at: Location,
+    ) {
+        let client = &*batch.client;
+        let atomic = self.resolve(batch.atomic, true);
+        let is_atomic = self.is_feasible(atomic);
+        let operation = if is_atomic { "TRANSACTION" } else { "PIPELINE" };
+        self.check_support(client, operation, Route::Method, batch.queued.len(), site);
+        let (outcome, error) = self.outcome(client, operation, Route::Method);
+        if outcome == Outcome::Works {
+            return;
+        }
+        let items: Vec<Item> = batch.queued.iter().flat_map(|queued| queued.keys.clone()).collect();
+        let commands: Vec<usize> = batch
+            .queued
+            .iter()
+            .enumerate()
+            .flat_map(|(position, queued)| queued.keys.iter().map(move |_| position))
+            .collect();
+        let condition = if is_atomic { batch.atomic } else { Guard::TRUE };
+        let seen = self.under(condition, |machine| {
+            let mut keys = machine.spell_for(client, &items);
+            keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
+            // A flag that no caller is seen to set may never ask for a transaction.
+            let flag_roots = machine.roots_of_guard(atomic);
+            let is_sure = flag_roots.is_empty()
+                || machine.outcome(client, "PIPELINE", Route::Method).0 != Outcome::Works;
+            let subject = Subject {
+                client,
+                operation,
+                at: place,
+                outcome,
+                error,
+                batch: Some((batch, executed_at)),
+                is_sure,
+            };
+            // A command's own keys are judged with that command.
+            let watched = |key: &SpelledKey| {
+                keys.iter().any(|other| {
+                    other.symbols == key.symbols
+                        && batch.queued[other.command].command.name == "WATCH"
+                        && batch.queued[other.command].keys.len() > 1
+                })
+            };
+            let mut seen = machine.observe_group(&subject, &keys, site, |a, b| {
+                a.command != b.command && !(watched(a) && watched(b))
+            });
+            if seen.group.as_ref().is_some_and(|group| group.verdict != Verdict::Same) {
+                seen.roots.splice(..0, flag_roots);
+            }
+            seen
+        });
+        let is_settled =
+            seen.findings.iter().any(|finding| finding.severity == slotlint_rules::Severity::Error);
+        let open = if is_settled { &[][..] } else { &batch.roots };
+        let roots = open.iter().copied().chain(seen.roots).collect();
+        self.redis.observations.push(Observation {
+            roots,
+            is_forwarded: seen.is_forwarded || !open.is_empty(),
+            ..seen
+        });
+    }
+
+    fn observe_group(
+        &mut self,
+        subject: &Subject,
+        keys: &[SpelledKey],
+        site: Location,
+        counts: impl Fn(&SpelledKey, &SpelledKey) -> bool,
+    ) -> Observation {
+        let mut seen = self.observation(site, Aspect::Group);
+        let Some(mut judgement) = self.judge_group(keys, counts) else { return seen };
+        let pair = judgement.pair.map(|position| &keys[position]);
+        if !subject.is_sure {
+            judgement.verdict = judgement.verdict.min(Verdict::Doubtful);
+        }
+        // A guess at a client, in a project that never names Redis, supports no guess at its keys.
+        if judgement.verdict == Verdict::Doubtful
+            && subject.client.is_guessed
+            && !self.program.mentions_redis(site.file)
+        {
+            judgement.verdict = Verdict::Unknown;
+        }
+        if judgement.verdict != Verdict::Same {
+            let rivals: Vec<&SpelledKey> = keys
+                .iter()
+                .filter(|key| pair.iter().any(|own| own.argument == key.argument))
+                .collect();
+            seen.roots = self.roots_of_keys(&rivals);
+            if rivals.len() > 2 {
+                seen.roots.extend(self.roots_of_guard(judgement.guard));
+            }
+            seen.roots.extend(subject.client.roots.iter().chain(&self.overridable));
+            seen.is_forwarded = pair.iter().all(|key| self.is_forwarded(key));
+        }
+        let unseen = (judgement.verdict == Verdict::Unknown).then(|| self.unseen_value(pair));
+        let mut shown: Vec<_> = keys.iter().take(64).map(|key| self.describe(key)).collect();
+        shown.dedup();
+        let group = Group {
+            at: subject.at,
+            operation: subject.name(),
+            verdict: judgement.verdict,
+            keys: shown,
+            unseen,
+        };
+        seen.findings.extend(self.group_finding(subject, keys, judgement, &group));
+        Observation { group: Some(group), ..seen }
+    }
+
+    /// The hole that most likely keeps a pair from being judged.
+    fn unseen_value(&self, pair: [&SpelledKey; 2]) -> String {
+        let holes = pair.iter().flat_map(|key| key.holes());
+        let worst = holes.max_by_key(|&hole| {
+            (
+                self.holes[hole].kind as u8,
+                pair.iter().any(|key| key.symbols.first() == Some(&self.symbol(hole))),
+            )
+        });
+        worst.map_or_else(
+            || "which path is taken".to_owned(),
+            |hole| format!("`{}`", self.holes[hole].name),
+        )
+    }
+}

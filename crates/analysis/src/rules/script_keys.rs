@@ -1,0 +1,146 @@
+//! `undeclared-script-key`: Lua that uses a key which the call does not pass in KEYS.
+
+use slotlint_keyspace::{HoleKind, Verdict};
+use slotlint_rules::{Rule, Severity};
+
+use super::key::SpelledKey;
+use super::{Aspect, Observation};
+use crate::Finding;
+use crate::eval::{Call, Guard, Item, Machine, Value};
+use crate::redis::{Client, Request};
+
+const MAX_USES: usize = 64;
+
+impl Machine<'_> {
+    pub(super) fn observe_script(
+        &mut self,
+        client: &Client,
+        request: &Request,
+        script: &Value,
+        declared: &[SpelledKey],
+        call: &Call,
+    ) {
+        let at = call.at;
+        let mut seen = self.observation(at, Aspect::Script);
+        let source = self.script_text(script, at);
+        let prefixed = request.keys.iter().map(|key| {
+            key.with(client.prefix.clone().map_or(key.value.clone(), |prefix| {
+                Value::concat([prefix, key.value.clone()], key.at)
+            }))
+        });
+        let keys = self.new_list(prefixed.collect());
+        let argv = request.argv.clone().unwrap_or_else(|| self.lost(at));
+        for spelling in self.spell(&source, at).into_iter().take(4) {
+            match self.keys_used_by(spelling, keys.clone(), argv.clone()) {
+                Some(used) => {
+                    self.judge_used_keys(used, request.keys.is_empty(), declared, &mut seen)
+                }
+                None => {
+                    seen.roots.extend(self.roots_of_value(&source, at));
+                    seen.is_forwarded = true;
+                }
+            }
+        }
+        self.redis.observations.push(seen);
+    }
+
+    fn judge_used_keys(
+        &mut self,
+        mut used: Vec<Item>,
+        declares_none: bool,
+        declared: &[SpelledKey],
+        seen: &mut Observation,
+    ) {
+        let mut distinct: Vec<Item> = Vec::new();
+        for item in used.drain(..) {
+            match distinct.iter_mut().find(|known| known.value.is(&item.value)) {
+                Some(known) => known.guard = self.guards.or(known.guard, item.guard),
+                None => distinct.push(item),
+            }
+        }
+        distinct.truncate(MAX_USES);
+        let mut worst: Option<(Verdict, SpelledKey, Option<&SpelledKey>)> = None;
+        for key in self.spell_keys(None, &distinct) {
+            let partners: Vec<&SpelledKey> = declared
+                .iter()
+                .filter(|own| self.guards.and(own.guard, key.guard) != Guard::FALSE)
+                .collect();
+            let best = partners
+                .iter()
+                .map(|&own| (self.judge_script_key(own, &key), own))
+                .min_by_key(|&(verdict, _)| verdict);
+            let is_lost = key.holes().any(|hole| {
+                self.holes[hole].kind == HoleKind::Lost && self.holes[hole].name.starts_with("KEYS")
+            });
+            let (verdict, partner) = match best {
+                Some((verdict, own)) => (verdict, Some(own)),
+                None if declares_none && !is_lost => (Verdict::Split, None),
+                None => continue,
+            };
+            if let Some(partner) = partner.filter(|_| verdict != Verdict::Same) {
+                seen.roots.extend(self.roots_of_keys(&[partner, &key]));
+            }
+            if verdict > worst.as_ref().map_or(Verdict::Unknown, |(verdict, ..)| *verdict)
+                && self.is_feasible(key.guard)
+            {
+                worst = Some((verdict, key, partner));
+            }
+        }
+        if let Some((verdict, key, partner)) = worst.filter(|_| !self.guards.overflowed()) {
+            seen.findings.push(self.undeclared_key_finding(seen.at, verdict, &key, partner));
+        }
+    }
+
+    fn judge_script_key(&self, declared: &SpelledKey, used: &SpelledKey) -> Verdict {
+        let starts = [declared, used].map(|key| key.template().leading_holes().next());
+        match self.judge_keys(declared, used) {
+            // Two unrelated unseen values say nothing: passing a tagged prefix in ARGV is the usual way.
+            Verdict::Doubtful if starts.iter().all(Option::is_some) && starts[0] != starts[1] => {
+                Verdict::Unknown
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn undeclared_key_finding(
+        &self,
+        at: crate::Location,
+        verdict: Verdict,
+        key: &SpelledKey,
+        declared: Option<&SpelledKey>,
+    ) -> Finding {
+        let shown = self.show(&key.symbols);
+        let error = "\"Script attempted to access a non local key in a cluster node\"";
+        let message = match declared.map(|declared| self.show(&declared.symbols)) {
+            None => format!(
+                "this script declares no keys but uses `{shown}`; on any node but that key's it fails with {error}"
+            ),
+            Some(own) if verdict == Verdict::Split => format!(
+                "this script uses `{shown}`, which is not in KEYS and not in the slot of `{own}`; across nodes it fails with {error}"
+            ),
+            Some(own) => format!(
+                "this script uses `{shown}`, which is not in KEYS, and no hash tag in sight keeps it in the slot of `{own}`"
+            ),
+        };
+        let help = match declared {
+            None => {
+                "pass the key in KEYS, so that the client sends the script to the node that has it"
+                    .to_owned()
+            }
+            Some(declared) => format!(
+                "{}\nPass it in KEYS too where it is known beforehand. Writes made before the failure are not undone.",
+                self.tagging_advice([declared, key])
+            ),
+        };
+        let mut finding = Finding::new(Rule::UndeclaredScriptKey, at, message, help);
+        if verdict == Verdict::Doubtful {
+            finding.severity = Severity::Warning;
+        }
+        finding.label(key.used_at, format!("uses `{shown}`, which is not in KEYS"));
+        for key in std::iter::once(key).chain(declared) {
+            finding.label(key.built_at, self.explain_slot(key));
+            finding.keys.push(self.describe(key));
+        }
+        finding
+    }
+}
