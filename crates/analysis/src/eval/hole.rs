@@ -284,7 +284,6 @@ impl Machine<'_> {
         let is_clock = call.args.is_empty()
             && (naming::is_clock(&path) || (call.is_new && call.name == "Date"));
         let id = if is_clock
-            || call.is_new
             || naming::has_word(&call.name, &["next", "pop", "popleft", "read", "recv", "generate"])
         {
             self.holes.add(text, HoleKind::Unfollowed)

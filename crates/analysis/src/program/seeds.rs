@@ -63,8 +63,9 @@ impl Signs {
                 signs.redis_call = true;
                 break;
             }
-            signs.common_call =
-                signs.common_call || could_be_client(&text[..receiver], signs.says_redis);
+            signs.common_call = signs.common_call
+                || matches!(name, "eval" | "run")
+                || could_be_client(&text[..receiver], signs.says_redis);
         }
         signs
     }

@@ -53,6 +53,7 @@ impl Machine<'_> {
                 !machine.spells_out(value, "key", item.at)
                     || machine.language() != Language::JavaScript
             }
+            Value::Null => true,
             _ => machine.is_list(value) != Some(false),
         };
         let entries = self.flatten(vec![list.clone()], is_collection);

@@ -75,7 +75,7 @@ impl Machine<'_> {
             Verdict::Same => return None,
             Verdict::Unknown => (
                 Rule::UnknownKeys,
-                format!("{what} uses {which}, whose slots depend on {}", group.unseen.as_ref()?),
+                format!("{what} uses {which}, whose slots depend on `{}`", group.unseen.as_ref()?),
             ),
             Verdict::Doubtful if !subject.is_sure => (
                 Rule::PossibleCrossSlot,

@@ -150,8 +150,7 @@ impl Machine<'_> {
         if let Some(count) = &request.unknown_count {
             let roots = self.roots_of_value(&count.value, count.at);
             self.ask_users(call.at, roots);
-            let unseen =
-                Some(format!("the number of keys, `{}`", self.show_value(&count.value, count.at)));
+            let unseen = Some(format!("{}", self.show_value(&count.value, count.at)));
             let group = Group {
                 at: call.at,
                 operation: name.to_owned(),
@@ -255,16 +254,17 @@ impl Machine<'_> {
                 batch: Some((batch, executed_at)),
                 is_sure,
             };
-            // A command's own keys are judged with that command.
-            let watched = |key: &SpelledKey| {
-                keys.iter().any(|other| {
-                    other.symbols == key.symbols
-                        && batch.queued[other.command].command.name == "WATCH"
-                        && batch.queued[other.command].keys.len() > 1
-                })
+            // Two keys of one command are judged with that command, and so are two that one WATCH names.
+            let is_watched_with = |a: &SpelledKey, b: &SpelledKey| {
+                batch.queued[a.command].command.name == "WATCH"
+                    && keys.iter().any(|other| {
+                        other.command == a.command
+                            && other.symbols == b.symbols
+                            && other.symbols != a.symbols
+                    })
             };
             let mut seen = machine.observe_group(&subject, &keys, site, |a, b| {
-                a.command != b.command && !(watched(a) && watched(b))
+                a.command != b.command && !is_watched_with(a, b)
             });
             if seen.group.as_ref().is_some_and(|group| group.verdict != Verdict::Same) {
                 seen.roots.splice(..0, flag_roots);
@@ -339,7 +339,7 @@ impl Machine<'_> {
         });
         worst.map_or_else(
             || "which path is taken".to_owned(),
-            |hole| format!("`{}`", self.holes[hole].name),
+            |hole| self.holes[hole].name.to_string(),
         )
     }
 }
