@@ -4,6 +4,8 @@ mod baseline_file;
 mod command_line;
 mod inputs;
 mod projects;
+mod reporting;
 mod settings;
 mod slot;
 mod support;
+mod suppressions;
