@@ -91,15 +91,27 @@ fn flags_and_paths_turn_rules_on_and_off() {
 }
 
 #[test]
+fn unknown_keys_is_off_until_it_is_selected_or_given_a_level() {
+    let opaque =
+        "import redis\n\ndef load(r: redis.Redis, key):\n    return r.mget(key, '{a}:b')\n";
+    let scratch = Scratch::with(&[("a.py", opaque)]);
+    assert_eq!(scratch.check(&[]).findings(), [""; 0]);
+    assert_eq!(scratch.check(&["--select=unknown-keys"]).findings(), ["a.py:4 unknown-keys"]);
+    scratch.write("slotlint.toml", "rules.unknown-keys = 'warning'");
+    assert_eq!(scratch.check(&[]).findings(), ["a.py:4 unknown-keys"]);
+}
+
+#[test]
 fn files_as_people_save_them_give_the_same_place() {
     let text = FAULTY.replace("return", "é = '😀'; return");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
     };
-    let forms: [Vec<u8>; 7] = [
+    let forms: [Vec<u8>; 8] = [
         text.clone().into(),
         format!("\u{feff}{text}").into(),
         text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
         text.trim_end().into(),
         [b"import redis # caf\xe9", &text.as_bytes()["import redis".len()..]].concat(),
         utf16(u16::to_le_bytes),

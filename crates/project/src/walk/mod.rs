@@ -93,6 +93,8 @@ type Found = (Option<Arc<SourceFile>>, Option<Note>);
 
 fn load(filter: &Filter, path: &str, language: Language, text: Result<String, Unusable>) -> Found {
     let text = match text {
+        // The grammars end no line at a lone CR. The swap moves no offset, line or column.
+        Ok(text) if !text.contains('\n') => text.replace('\r', "\n"),
         Ok(text) => text,
         Err(unusable) => return (None, Some(Note::Unusable(unusable))),
     };
