@@ -28,6 +28,8 @@ const JAVASCRIPT: &[Gap] = &[
     (r"\bfor +(?:await +)?\(((?:await +)?using) ", "const"),
     // Variance of type parameters.
     (r"[<,] *(in +out|in|out) +\w", ""),
+    // Type arguments of a tagged template, which hold no `${`.
+    (r"[\w)](<(?:[^<>`$]|\$\w|=>|<[^<>`$]*>)*>)`", ""),
     // A bare ampersand in JSX.
     (r"[^&](&)[^&]", "|"),
 ];
@@ -42,17 +44,16 @@ const GO: &[Gap] = &[
 /// Escapes of any other character, and of a CRLF.
 const LUA: &[Gap] = &[(r#"\\\\|(\\)[^\n"'\\]"#, "")];
 
-/// The text with the gaps closed on each line that has an error, if there are any.
+/// The text with the gaps closed where they touch a line with an error, if any do.
 pub fn close(language: Language, text: &[u8], root: tree_sitter::Node) -> Option<Vec<u8>> {
     let mut patched = text.to_vec();
-    for lines in lines_with_errors(text, root) {
-        for (pattern, replacement) in gaps(language) {
-            let found =
-                pattern.captures_iter(&text[lines.clone()]).filter_map(|found| found.get(1));
-            for gap in found {
-                let place = &mut patched[lines.clone()][gap.range()];
-                place.fill(b' ');
-                place[..replacement.len()].copy_from_slice(replacement.as_bytes());
+    let broken = lines_with_errors(text, root);
+    for (pattern, replacement) in gaps(language) {
+        for gap in pattern.captures_iter(text).filter_map(|found| found.get(1)) {
+            let next_broken = broken.get(broken.partition_point(|lines| lines.end <= gap.start()));
+            if next_broken.is_some_and(|lines| lines.start < gap.end()) {
+                patched[gap.range()].fill(b' ');
+                patched[gap.start()..][..replacement.len()].copy_from_slice(replacement.as_bytes());
             }
         }
     }
