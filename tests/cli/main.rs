@@ -2,9 +2,12 @@
 
 mod baseline_file;
 mod command_line;
+mod formats;
 mod inputs;
 mod projects;
 mod reporting;
+mod rule_pages;
+mod server;
 mod settings;
 mod slot;
 mod support;

@@ -98,8 +98,12 @@ def test_the_sarif_multitool_accepts_the_demo(slotlint: Path, tmp_path: Path) ->
     log = tmp_path / "demo.sarif"
     script = '"$0" check fixtures/demo --format=sarif > "$1"'
     run("bash", "-c", script, slotlint, log, cwd=CHECKOUT, status=1)
+    # This one rule would use the network.
+    settings = {"SARIF2006.UrisShouldBeReachable.Options": {"RuleEnabled": "Disabled"}}
+    (tmp_path / "settings.json").write_text(json.dumps(settings))
     output = run(
-        *["sarif-multitool", "validate", log, "--output", "verdict.sarif"],
+        *["sarif-multitool", "validate", log.name, "--config", "settings.json"],
+        *["--output", "verdict.sarif"],
         cwd=tmp_path,
         env={"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"},
     )

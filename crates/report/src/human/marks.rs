@@ -61,7 +61,7 @@ pub fn arrange(report: &Report, at: Location, labels: &[Label]) -> Vec<Mark> {
             None => wanted.push(mark),
         }
     }
-    wanted.sort_by_key(|mark| mark.range.len());
+    wanted.sort_by_key(|mark| (mark.messages.is_empty(), mark.range.len()));
 
     let mut placed = Vec::new();
     for mark in wanted {
@@ -72,22 +72,24 @@ pub fn arrange(report: &Report, at: Location, labels: &[Label]) -> Vec<Mark> {
 }
 
 fn place(file: &File, mut mark: Mark, placed: &mut Vec<Mark>) {
+    let lines = mark.lines(file);
     // A mark over several lines is drawn in the margin, where it meets no other.
-    let is_underline = |mark: &Mark| mark.lines(file).count() == 1;
-    let overlaps = |other: &Mark| {
-        other.file == mark.file
-            && other.range.start < mark.range.end
-            && mark.range.start < other.range.end
-            && is_underline(other)
+    let shares_line = |other: &&mut Mark| {
+        lines.start() == lines.end() && other.file == mark.file && other.lines(file) == lines
     };
-    let mut inside: Vec<_> = placed.iter_mut().filter(|other| overlaps(other)).collect();
-    if is_underline(&mark) && !inside.is_empty() {
-        inside.sort_by_key(|other| other.range.start);
-        let starts = [mark.range.start].into_iter().chain(inside.iter().map(|it| it.range.end));
-        let ends = inside.iter().map(|it| it.range.start).chain([mark.range.end]);
+    let mut neighbours: Vec<_> = placed.iter_mut().filter(shares_line).collect();
+    // Beside a labelled underline, a bare one is drawn with a line that leads nowhere.
+    if mark.messages.is_empty() && !neighbours.is_empty() {
+        return neighbours[0].absorb(mark);
+    }
+    neighbours.retain(|it| it.range.start < mark.range.end && mark.range.start < it.range.end);
+    if !neighbours.is_empty() {
+        neighbours.sort_by_key(|other| other.range.start);
+        let starts = [mark.range.start].into_iter().chain(neighbours.iter().map(|it| it.range.end));
+        let ends = neighbours.iter().map(|it| it.range.start).chain([mark.range.end]);
         match starts.zip(ends).find(|(start, end)| start < end) {
             Some((start, end)) => mark.range = start..end,
-            None => return inside[0].absorb(mark),
+            None => return neighbours[0].absorb(mark),
         }
     }
     placed.push(mark);

@@ -73,6 +73,15 @@ error[cross-slot]
 }
 
 #[test]
+fn a_call_with_no_label_gives_way_to_those_on_its_line() {
+    let drawn = draw(&["tx.exec()"], "tx.exec()", &[("exec", "runs")]);
+    assert!(
+        drawn.contains("[a.py:1:1]\n 1 │ tx.exec()\n   ·    ──┬─\n   ·      ╰── runs"),
+        "{drawn}"
+    );
+}
+
+#[test]
 fn a_megabyte_line_is_clipped_and_keeps_its_column() {
     let text = format!("{0}r.mget(a, b){0}", "é".repeat(250_000));
     let drawn = draw(&[&text], "r.mget(a, b)", &[("b", "key")]);
