@@ -83,7 +83,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Explain { rule: Some(rule) } => {
             to_stdout(|out| write_rule_page(rule, Terminal::stdout(), out))?
         }
-        Command::Server { .. } => slotlint_server::run()?,
+        Command::Server { .. } => return slotlint_server::run(),
         Command::Completions { shell } => {
             // The generator panics when a write fails, as one to a closed pipe does.
             let mut script = Vec::new();

@@ -2,6 +2,7 @@
 
 mod baseline_file;
 mod command_line;
+mod demo;
 mod formats;
 mod inputs;
 mod projects;

@@ -11,10 +11,10 @@ mod uri;
 mod workspace;
 
 use std::panic::resume_unwind;
+use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::ensure;
 use lsp_server::{Connection, Message, RequestId};
 use lsp_types::notification::{Cancel, Exit, Notification};
 use serde_json::json;
@@ -28,7 +28,7 @@ const DEBOUNCE: Duration = Duration::from_millis(120);
 const POLL: Duration = Duration::from_secs(1);
 
 /// Serves one editor over standard input and output, until it says to exit.
-pub fn run() -> anyhow::Result<()> {
+pub fn run() -> anyhow::Result<ExitCode> {
     let (connection, threads) = Connection::stdio();
     let (id, params) = connection.initialize_start()?;
     let info = json!({"name": "slotlint", "version": env!("CARGO_PKG_VERSION")});
@@ -40,8 +40,8 @@ pub fn run() -> anyhow::Result<()> {
     let worker = worker.spawn(move || serve(&connection, Session::new(&connection, &params)))?;
     let was_shut_down = worker.join().unwrap_or_else(|panic| resume_unwind(panic));
     threads.join()?;
-    ensure!(was_shut_down, "the editor left without asking the server to shut down");
-    Ok(())
+    // The protocol asks for 1 when the editor leaves without a shutdown request.
+    Ok(ExitCode::from(u8::from(!was_shut_down)))
 }
 
 fn serve(connection: &Connection, mut session: Session) -> bool {

@@ -193,5 +193,5 @@ fn odd_messages_do_not_end_the_server() {
 
 #[test]
 fn leaving_without_a_shutdown_is_a_failure() {
-    assert_ne!(Editor::start(&[]).exit(), Some(0));
+    assert_eq!(Editor::start(&[]).exit(), Some(1));
 }
