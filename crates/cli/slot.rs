@@ -155,20 +155,21 @@ fn add_keys(arguments: &Arguments, writer: &mut SlotWriter) -> Result<(), Stop> 
 fn add_list(path: &Path, is_quoted: bool, writer: &mut SlotWriter) -> Result<(), Stop> {
     let context = || format!("cannot read keys from {}", name(path));
     let mut list = KeyList::new(open(path).with_context(context)?);
-    let (mut number, mut has_warned) = (0_u64, false);
+    let (mut number, mut is_first_block) = (0_u64, true);
     while let Some(block) = list.next_block().with_context(context)? {
-        for line in lines(block) {
-            number += 1;
-            if is_quoted && !line.trim_ascii().is_empty() {
-                let key = unquote(line).with_context(|| format!("line {number}"));
-                writer.add(&key.with_context(context)?)?;
-            } else if !is_quoted && !line.is_empty() {
-                if !has_warned && let Some(doubt) = doubt_about(line, number == 1) {
-                    warn(path, format!("line {number}: {doubt}"));
-                    has_warned = true;
+        if is_quoted {
+            for line in lines(block) {
+                number += 1;
+                if !line.trim_ascii().is_empty() {
+                    let key = unquote(line).with_context(|| format!("line {number}"));
+                    writer.add(&key.with_context(context)?)?;
                 }
-                writer.add(line)?;
             }
+        } else {
+            if std::mem::take(&mut is_first_block) {
+                warn_of_slip(path, block);
+            }
+            writer.add_lines(block)?;
         }
         writer.flush()?;
     }
@@ -176,15 +177,21 @@ fn add_list(path: &Path, is_quoted: bool, writer: &mut SlotWriter) -> Result<(),
 }
 
 /// A line is a key whatever it holds, but some are likelier to be a slip in saving the list.
-fn doubt_about(line: &[u8], is_first: bool) -> Option<&'static str> {
-    if is_first && line.contains(&b'\r') {
-        Some("a carriage return is taken as part of the key; lines must end with LF or CRLF")
-    } else if is_first && unquote(line).is_ok() {
-        Some("the quotes are taken as part of the key; if they are not, pass `--quoted`")
-    } else if line.trim_ascii().len() < line.len() {
-        Some("a space at the start or end is taken as part of the key")
-    } else {
-        None
+fn warn_of_slip(path: &Path, block: &[u8]) {
+    let slip = lines(block).zip(1..).find_map(|(line, number)| {
+        let slip = if line.contains(&b'\r') {
+            "a carriage return is taken as part of the key; lines must end with LF or CRLF"
+        } else if unquote(line).is_ok() {
+            "the quotes are taken as part of the key; if they are not, pass `--quoted`"
+        } else if line.trim_ascii() != line {
+            "a space at the start or end is taken as part of the key"
+        } else {
+            return None;
+        };
+        Some(format!("line {number}: {slip}"))
+    });
+    if let Some(slip) = slip {
+        warn(path, slip);
     }
 }
 

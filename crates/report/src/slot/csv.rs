@@ -1,7 +1,7 @@
 //! One table: of the keys, or with `--summary` of the nodes, slots, tags and moves.
 
 use super::summary::{HeavySlot, Load, Node};
-use super::{Layout, Row, SlotOptions, Summary, Whereabouts, is_plain, text_of};
+use super::{Layout, Row, SlotOptions, Summary, Whereabouts, text_of};
 use crate::table::{csv_cell, csv_row, starts_formula};
 
 pub(super) struct Csv<'a>(pub SlotOptions<'a>);
@@ -17,9 +17,8 @@ impl Layout for Csv<'_> {
     }
 
     fn row(&self, row: &Row, buffer: &mut Vec<u8>) {
-        let is_plain = is_plain(row.placement.key);
         let push_cell = |bytes: &[u8], buffer: &mut Vec<u8>| {
-            if is_plain && !starts_formula(bytes) {
+            if row.is_plain && !starts_formula(bytes) {
                 buffer.extend_from_slice(bytes);
             } else {
                 buffer.extend(csv_cell(&text_of(bytes)).bytes());

@@ -5,7 +5,7 @@ use slotlint_keyspace::SLOT_COUNT;
 use slotlint_rules::Severity;
 
 use super::summary::{Change, Cluster, HeavySlot, MIN_KEYS_TO_RANK, Node, Proposal, Slots};
-use super::{Layout, Row, SlotOptions, Summary, Whereabouts, is_plain, text_of};
+use super::{Layout, Row, SlotOptions, Summary, Whereabouts, text_of};
 use crate::Terminal;
 use crate::table::Align::{Left, Right};
 use crate::table::columns;
@@ -36,9 +36,8 @@ impl Layout for Human<'_> {
 
     fn row(&self, row: &Row, buffer: &mut Vec<u8>) {
         let key = row.placement.key;
-        let is_plain = is_plain(key);
         let push = |bytes: &[u8], buffer: &mut Vec<u8>| {
-            if is_plain {
+            if row.is_plain {
                 buffer.extend_from_slice(bytes);
             } else {
                 buffer.extend(visible(&text_of(bytes)).bytes());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Layout, Row, SlotOptions, Summary, Whereabouts, is_plain, text_of};
+use super::{Layout, Row, SlotOptions, Summary, Whereabouts, text_of};
 
 pub(super) struct Json<'a>(pub SlotOptions<'a>);
 
@@ -25,9 +25,8 @@ impl Layout for Json<'_> {
 
     fn row(&self, row: &Row, buffer: &mut Vec<u8>) {
         let key = row.placement.key;
-        let is_plain = is_plain(key);
         let push_string = |bytes: &[u8], buffer: &mut Vec<u8>| {
-            if is_plain {
+            if row.is_plain {
                 buffer.push(b'"');
                 buffer.extend_from_slice(bytes);
                 buffer.push(b'"');
@@ -48,7 +47,7 @@ impl Layout for Json<'_> {
         buffer.extend_from_slice(b",\"slot\":");
         buffer.extend_from_slice(row.slot);
         buffer.extend_from_slice(row.node_cells);
-        if !is_plain && str::from_utf8(key).is_err() {
+        if !row.is_plain && str::from_utf8(key).is_err() {
             let hex: String = key.iter().map(|byte| format!("{byte:02x}")).collect();
             buffer.extend(format!(",\"hex\":\"{hex}\"").bytes());
         }

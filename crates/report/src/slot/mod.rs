@@ -8,6 +8,7 @@ mod summary;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use slotlint_keyspace::key_list::lines;
 use slotlint_keyspace::{BraceFault, Distribution, Placement, Rebalance, SLOT_COUNT, Topology};
 use slotlint_rules::Rule;
 
@@ -81,6 +82,8 @@ struct Row<'a> {
     /// In digits.
     slot: &'a [u8],
     node_cells: &'a [u8],
+    /// No format has to escape any of the key.
+    is_plain: bool,
     is_first: bool,
 }
 
@@ -118,6 +121,21 @@ impl<'a> SlotWriter<'a> {
     }
 
     pub fn add(&mut self, key: &[u8]) -> io::Result<()> {
+        self.add_key(key, false)
+    }
+
+    /// Adds each line that is not empty.
+    pub fn add_lines(&mut self, block: &[u8]) -> io::Result<()> {
+        // One pass with no early exit runs on vectors, and is far cheaper than a pass for each key.
+        let all_plain = !self.options.summary_only
+            && block.iter().fold(true, |plain, &byte| plain & (is_plain(byte) | (byte == b'\n')));
+        lines(block)
+            .filter(|line| !line.is_empty())
+            .try_for_each(|key| self.add_key(key, all_plain))
+    }
+
+    #[inline]
+    fn add_key(&mut self, key: &[u8], is_known_plain: bool) -> io::Result<()> {
         let placement = Placement::of(key);
         let faults = placement.brace_faults();
         let is_first = self.distribution.keys == 0;
@@ -135,6 +153,7 @@ impl<'a> SlotWriter<'a> {
             faults: &faults,
             slot: digits.format(placement.slot).as_bytes(),
             node_cells: self.node_cells.of(placement.slot),
+            is_plain: is_known_plain || key.iter().all(|&byte| is_plain(byte)),
             is_first,
         };
         self.layout.row(&row, &mut self.buffer);
@@ -155,18 +174,8 @@ impl<'a> SlotWriter<'a> {
     }
 }
 
-/// Whether every format can show these bytes as they are, which spares nearly all keys escaping.
-fn is_plain(bytes: &[u8]) -> bool {
-    static IS_PLAIN: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut byte = b'!';
-        while byte <= b'~' {
-            table[byte as usize] = !matches!(byte, b'"' | b'\\' | b',' | b';');
-            byte += 1;
-        }
-        table
-    };
-    bytes.iter().fold(true, |plain, &byte| plain & IS_PLAIN[usize::from(byte)])
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_graphic() & (byte != b'"') & (byte != b'\\') & (byte != b',') & (byte != b';')
 }
 
 /// Bytes that are not UTF-8 are written `\xNN`.
