@@ -16,6 +16,7 @@ use crate::output::{to_stderr, to_stdout};
 
 /// A reply that gives every slot a range of its own, with replicas, is well under this.
 const MAX_TOPOLOGY_BYTES: u64 = 16 << 20;
+const LINES_CHECKED_FOR_SLIPS: u64 = 10_000;
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("cluster").multiple(true)))]
@@ -155,7 +156,7 @@ fn add_keys(arguments: &Arguments, writer: &mut SlotWriter) -> Result<(), Stop> 
 fn add_list(path: &Path, is_quoted: bool, writer: &mut SlotWriter) -> Result<(), Stop> {
     let context = || format!("cannot read keys from {}", name(path));
     let mut list = KeyList::new(open(path).with_context(context)?);
-    let (mut number, mut is_first_block) = (0_u64, true);
+    let (mut number, mut has_warned) = (0_u64, false);
     while let Some(block) = list.next_block().with_context(context)? {
         if is_quoted {
             for line in lines(block) {
@@ -166,8 +167,12 @@ fn add_list(path: &Path, is_quoted: bool, writer: &mut SlotWriter) -> Result<(),
                 }
             }
         } else {
-            if std::mem::take(&mut is_first_block) {
-                warn_of_slip(path, block);
+            for line in lines(block).take((LINES_CHECKED_FOR_SLIPS - number) as usize) {
+                number += 1;
+                if !has_warned && let Some(slip) = likely_slip(line) {
+                    warn(path, format!("line {number}: {slip}"));
+                    has_warned = true;
+                }
             }
             writer.add_lines(block)?;
         }
@@ -177,21 +182,15 @@ fn add_list(path: &Path, is_quoted: bool, writer: &mut SlotWriter) -> Result<(),
 }
 
 /// A line is a key whatever it holds, but some are likelier to be a slip in saving the list.
-fn warn_of_slip(path: &Path, block: &[u8]) {
-    let slip = lines(block).zip(1..).find_map(|(line, number)| {
-        let slip = if line.contains(&b'\r') {
-            "a carriage return is taken as part of the key; lines must end with LF or CRLF"
-        } else if unquote(line).is_ok() {
-            "the quotes are taken as part of the key; if they are not, pass `--quoted`"
-        } else if line.trim_ascii() != line {
-            "a space at the start or end is taken as part of the key"
-        } else {
-            return None;
-        };
-        Some(format!("line {number}: {slip}"))
-    });
-    if let Some(slip) = slip {
-        warn(path, slip);
+fn likely_slip(line: &[u8]) -> Option<&'static str> {
+    if line.contains(&b'\r') {
+        Some("a carriage return is taken as part of the key; lines must end with LF or CRLF")
+    } else if unquote(line).is_ok() {
+        Some("the quotes are taken as part of the key; if they are not, pass `--quoted`")
+    } else if line.trim_ascii() != line {
+        Some("a space at the start or end is taken as part of the key")
+    } else {
+        None
     }
 }
 

@@ -5,6 +5,7 @@ mod command_line;
 mod demo;
 mod formats;
 mod inputs;
+mod keys;
 mod projects;
 mod reporting;
 mod rule_pages;

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::spelling::{Piece, Spelling};
 use super::{BrokenPattern, KeyTemplate};
+use crate::{Key, KeyPart};
 
 pub(super) struct Globs(Vec<Glob>);
 
@@ -15,6 +16,8 @@ struct Glob {
     regex: Regex,
     /// The templates that it matches today.
     matches: Vec<usize>,
+    /// Those of them that only stand for a scan's results.
+    results: Vec<usize>,
 }
 
 impl Globs {
@@ -24,8 +27,14 @@ impl Globs {
         let globs = patterns.iter().enumerate().filter_map(|(pattern, template)| {
             let spelling = Spelling::of(&template.key);
             let regex = compile(&spelling)?;
-            let matches = (0..keys.len()).filter(|&key| regex.is_match(&keys[key])).collect();
-            Some(Glob { pattern, spelling, regex, matches })
+            let matches: Vec<usize> =
+                (0..keys.len()).filter(|&key| regex.is_match(&keys[key])).collect();
+            let results = matches
+                .iter()
+                .copied()
+                .filter(|&key| is_scan_result(&templates[key].key))
+                .collect();
+            Some(Glob { pattern, spelling, regex, matches, results })
         });
         Globs(globs.collect())
     }
@@ -44,11 +53,25 @@ impl Globs {
             Some(BrokenPattern {
                 pattern: glob.pattern,
                 replacement: replacement.map(|new| new.to_string()),
-                is_still_needed: wanted.len() < glob.matches.len(),
+                is_still_needed: glob.finds_keys_besides(renames),
             })
         });
         broken.collect()
     }
+}
+
+impl Glob {
+    /// Renaming the results of the scan itself renames all that it finds.
+    fn finds_keys_besides(&self, renames: &[(usize, Spelling)]) -> bool {
+        let is_renamed = |key: &usize| renames.iter().any(|(template, _)| template == key);
+        !self.results.iter().any(is_renamed)
+            && self.matches.iter().any(|key| !is_renamed(key) && !self.results.contains(key))
+    }
+}
+
+/// The analysis names a hole `*` where a scan's pattern had a wildcard.
+fn is_scan_result(key: &Key) -> bool {
+    key.parts.iter().any(|part| matches!(part, KeyPart::Hole { name, .. } if name == "*"))
 }
 
 /// One instance of a template. Every hole has the same value, so a pattern's matches a key's.

@@ -141,6 +141,12 @@ fn chosen_names<'a>(ties: &'a Ties, choice: &'a Choice) -> impl Iterator<Item = 
     })
 }
 
+fn commonest_name<'a>(ties: &'a Ties, choice: &'a Choice) -> &'a str {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    chosen_names(ties, choice).for_each(|name| *counts.entry(name).or_default() += 1);
+    counts.into_iter().min_by_key(|&(_, count)| Reverse(count)).map_or("", |(name, _)| name)
+}
+
 /// Judged by the value's names, or else by the word before it, as in `user:<id>`.
 fn kind_of(ties: &Ties, choice: &Choice) -> TagKind {
     let labels = choice.iter().filter_map(|(&template, &part)| {
@@ -149,9 +155,11 @@ fn kind_of(ties: &Ties, choice: &Choice) -> TagKind {
     });
     let by_name = chosen_names(ties, choice)
         .filter_map(|name| words(name).iter().rev().find_map(|word| kind_of_word(word)));
-    // `app:<id>` is a prefix and then data, so a label cannot make a value a setting.
+    // In `month:<walker_id>` the word says what the key holds, and not what the value is.
+    let is_vague = chosen_names(ties, choice).all(|name| matches!(name, "id" | "ID" | "key"));
+    let by_label = labels.filter_map(|word| kind_of_word(&word));
     let by_label =
-        labels.filter_map(|word| kind_of_word(&word)).filter(|&kind| kind != TagKind::Setting);
+        by_label.filter(|&kind| kind == TagKind::Owner || (kind == TagKind::Transient && is_vague));
     by_name.min().or_else(|| by_label.min()).unwrap_or(TagKind::Value)
 }
 
@@ -179,7 +187,7 @@ fn tag_by_value(ties: &Ties, family: &Family, choice: &Choice) -> Retag {
     let tag = chosen().find_map(|(_, key, part)| ValueTag::existing(key, part)).unwrap_or_default();
     let is_unmended = |&group: &usize| !is_mended(&ties.members[group], choice);
     Retag {
-        tag: tag.around(chosen_names(ties, choice).next().unwrap_or_default()),
+        tag: tag.around(commonest_name(ties, choice)),
         kind: kind_of(ties, choice),
         spellings: chosen().map(|(template, key, part)| (template, tag.apply(key, part))).collect(),
         groups_to_split: faults(ties, family).filter(is_unmended).collect(),
@@ -213,8 +221,7 @@ fn commonest_word(keys: &[&Key]) -> String {
     let words_of_keys: Vec<Vec<&str>> = (keys.iter())
         .map(|key| {
             let texts = key.parts.iter().filter_map(text_of);
-            let words =
-                texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
             words.filter(|word| word.starts_with(char::is_alphabetic)).collect()
         })
         .collect();

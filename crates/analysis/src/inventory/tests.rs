@@ -73,6 +73,12 @@ fn an_owner_is_preferred_to_a_date_or_a_prefix() {
 }
 
 #[test]
+fn the_word_before_a_value_speaks_only_for_a_vague_name() {
+    assert_eq!(propose(&[(Split, "job:<id>:a job:<id>:b")]).0, TagKind::Transient);
+    assert_eq!(propose(&[(Split, "month:<walker> year:<walker>")]).0, TagKind::Value);
+}
+
+#[test]
 fn a_value_that_varies_within_the_operation_is_not_the_tag() {
     assert_eq!(
         propose(&[(Split, "seen:<user1>:<day> seen:<user2>:<day>")]),
@@ -146,4 +152,5 @@ fn a_pattern_that_also_finds_other_keys_is_still_needed() {
     };
     assert!(is_still_needed("user:<id>:session"));
     assert!(!is_still_needed("order:<id>"));
+    assert!(!is_still_needed("user:<id>:<*>"));
 }

@@ -114,6 +114,8 @@ impl Page<'_> {
         });
         let table = columns([Left; 3], &rows.collect::<Vec<_>>());
         let steps = proposal.into_iter().flat_map(|proposal| self.steps(proposal));
+        let caveat = "If the unseen values bring a shared tag already, nothing needs to change.";
+        let steps = steps.chain((family.verdict == Verdict::Doubtful).then(|| caveat.to_owned()));
         let steps: Vec<String> = steps.map(|step| self.terminal.wrap(&step, 12)).collect();
         let lines =
             (table.lines().map(|line| &line[2..])).chain(steps.iter().flat_map(|it| it.lines()));
@@ -153,6 +155,9 @@ impl Page<'_> {
             (0, 1..) => (Verdict::Doubtful, "Not shown to be ready for a cluster"),
             (0, 0) if self.inventory.templates.is_empty() => {
                 (Verdict::Unknown, "No keys were seen")
+            }
+            (0, 0) if self.report.groups.is_empty() => {
+                (Verdict::Same, "No operation on several keys was seen")
             }
             (0, 0) => (Verdict::Same, "Every group that was seen shares a slot"),
         };
