@@ -123,14 +123,16 @@ fn faulty_braces_get_notes() {
 #[test]
 fn lists_and_topologies_are_read_as_people_save_them() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n\r\n"));
-    let utf16 = |text: &str| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 2] = [&|text| windows(text).into(), &utf16];
+    let save = |text: &str, as_utf16| match as_utf16 {
+        true => windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        false => windows(text).into_bytes(),
+    };
     let topology = fs::read_to_string(fixture("topology/cluster-slots.raw.txt")).unwrap();
     let expected = slot("--topology nodes.conf foo ключ", "").stdout;
-    for save in savers {
+    for as_utf16 in [false, true] {
         let scratch = Scratch::with(&[]);
-        scratch.write("keys", save("foo\nключ"));
-        scratch.write("slots", save(&topology));
+        scratch.write("keys", save("foo\nключ", as_utf16));
+        scratch.write("slots", save(&topology, as_utf16));
         let run = scratch.run(&["slot", "--file", "keys", "--topology", "slots"]);
         assert_eq!((run.stdout.as_str(), run.stderr.as_str()), (expected.as_str(), ""));
     }
@@ -202,6 +204,7 @@ fn a_rebalance_counts_the_keys_that_move() {
 fn an_empty_list_is_no_failure() {
     assert_eq!(slot("", "").stdout, "No keys were given.\n");
     assert_eq!(slot_json("", "")["keys"], json!([]));
+    assert!(slot("--format csv", "").stdout.starts_with("key,tag,slot,node,"));
 }
 
 #[test]

@@ -39,11 +39,11 @@ impl Layout for Csv<'_> {
         buffer.push(b'\n');
     }
 
-    fn footer(&self, summary: &Summary) -> String {
-        match (self.0.summary_only, summary.keys) {
+    fn footer(&self, summary: &Summary, has_rows: bool) -> String {
+        match (self.0.summary_only, has_rows) {
             (true, _) => summary_table(summary),
-            (false, 0) => self.header(),
-            (false, _) => String::new(),
+            (false, false) => self.header(),
+            (false, true) => String::new(),
         }
     }
 }

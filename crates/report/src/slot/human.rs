@@ -75,7 +75,7 @@ impl Layout for Human<'_> {
         }
     }
 
-    fn footer(&self, summary: &Summary) -> String {
+    fn footer(&self, summary: &Summary, has_rows: bool) -> String {
         let ranks = self.options.summary_only || summary.keys >= MIN_KEYS_TO_RANK;
         let sections = [
             self.verdict(summary),
@@ -84,7 +84,7 @@ impl Layout for Human<'_> {
             ranks.then(|| self.heaviest_tags(summary)).flatten(),
             summary.rebalance.as_ref().map(|change| self.change(change, summary.keys > 0)),
         ];
-        let after_rows = (summary.keys > 0 && !self.options.summary_only).then(String::new);
+        let after_rows = has_rows.then(String::new);
         let sections = [after_rows].into_iter().chain(sections).flatten();
         sections.collect::<Vec<_>>().join("\n")
     }

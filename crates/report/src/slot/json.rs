@@ -59,8 +59,7 @@ impl Layout for Json<'_> {
         buffer.push(b'}');
     }
 
-    fn footer(&self, summary: &Summary) -> String {
-        let has_rows = summary.keys > 0 && !self.0.summary_only;
+    fn footer(&self, summary: &Summary, has_rows: bool) -> String {
         let header = if has_rows { "\n".to_owned() } else { self.header() };
         let summary = serde_json::to_string_pretty(summary).expect("a summary is plain data");
         format!("{header}],\n\"summary\": {summary}}}\n")

@@ -73,7 +73,7 @@ trait Layout {
     fn header(&self) -> String;
     fn node_cells(&self, whereabouts: Whereabouts) -> String;
     fn row(&self, row: &Row, buffer: &mut Vec<u8>);
-    fn footer(&self, summary: &Summary) -> String;
+    fn footer(&self, summary: &Summary, has_rows: bool) -> String;
 }
 
 struct Row<'a> {
@@ -95,6 +95,9 @@ pub struct SlotWriter<'a> {
     node_cells: NodeCells,
     distribution: Distribution,
     keys_with_notes: u64,
+    /// A CSV table of keys has no room for one.
+    shows_summary: bool,
+    has_rows: bool,
 }
 
 impl<'a> SlotWriter<'a> {
@@ -117,6 +120,8 @@ impl<'a> SlotWriter<'a> {
             buffer: Vec::new(),
             distribution: Distribution::default(),
             keys_with_notes: 0,
+            shows_summary: options.summary_only || format != TableFormat::Csv,
+            has_rows: false,
         }
     }
 
@@ -138,12 +143,14 @@ impl<'a> SlotWriter<'a> {
     fn add_key(&mut self, key: &[u8], is_known_plain: bool) -> io::Result<()> {
         let placement = Placement::of(key);
         let faults = placement.brace_faults();
-        let is_first = self.distribution.keys == 0;
-        self.distribution.add(&placement);
-        self.keys_with_notes += u64::from(!faults.is_empty());
+        if self.shows_summary {
+            self.distribution.add(&placement);
+            self.keys_with_notes += u64::from(!faults.is_empty());
+        }
         if self.options.summary_only {
             return Ok(());
         }
+        let is_first = !std::mem::replace(&mut self.has_rows, true);
         if is_first {
             self.buffer.extend(self.layout.header().bytes());
         }
@@ -169,7 +176,7 @@ impl<'a> SlotWriter<'a> {
 
     pub fn finish(mut self) -> io::Result<()> {
         let summary = Summary::new(&self.distribution, self.keys_with_notes, self.options);
-        self.buffer.extend(self.layout.footer(&summary).bytes());
+        self.buffer.extend(self.layout.footer(&summary, self.has_rows).bytes());
         self.flush()
     }
 }
