@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Layout, Row, SlotOptions, Summary, Whereabouts, text_of};
+use super::{Layout, Row, Summary, Whereabouts, text_of};
 
-pub(super) struct Json<'a>(pub SlotOptions<'a>);
+pub(super) struct Json;
 
-impl Layout for Json<'_> {
+impl Layout for Json {
     fn header(&self) -> String {
         "{\"keys\": [".to_owned()
     }

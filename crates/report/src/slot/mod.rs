@@ -109,7 +109,7 @@ impl<'a> SlotWriter<'a> {
     ) -> SlotWriter<'a> {
         let layout: Box<dyn Layout> = match format {
             TableFormat::Human => Box::new(human::Human::new(options, terminal)),
-            TableFormat::Json => Box::new(json::Json(options)),
+            TableFormat::Json => Box::new(json::Json),
             TableFormat::Csv => Box::new(csv::Csv(options)),
         };
         SlotWriter {
