@@ -1,6 +1,6 @@
 """Print commands.tsv from a server's key specifications.
 
-    redis-cli --json COMMAND | python3 rules/derive_commands.py > rules/commands.tsv
+Usage: redis-cli --json COMMAND | python3 rules/derive_commands.py > rules/commands.tsv
 """
 
 import json
