@@ -22,8 +22,10 @@ VALUE_SETS = 3
 VERDICTS = ["same", "unknown", "doubtful", "split"]
 # Below this share of `same` or of `split`, agreement would say little.
 LEAST_SHARE = 0.15
-KEYLESS = {b"MULTI", b"EXEC", b"HELLO", b"CLIENT", b"INFO", b"PING", b"UNWATCH"}
+KEYLESS = {b"ECHO", b"MULTI", b"EXEC", b"HELLO", b"CLIENT", b"INFO", b"PING", b"UNWATCH"}
 TAG_FAULTS = {"empty-tag": rb"[^{]*\{\}.*", "unclosed-tag": rb"[^{]*\{[^}]*"}
+
+Keys = list[bytes]
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Claims:
     """What slotlint says of one case."""
 
     verdicts: set[str] = field(default_factory=set)
+    templates: list[str] = field(default_factory=list)
     findings: list[Json] = field(default_factory=list)
     sees_script: bool = False
 
@@ -47,7 +50,7 @@ class Claims:
 @dataclass
 class Run:
     flags: tuple[bool, bool]
-    keys: list[bytes]
+    groups: list[Keys]
     is_split: bool
     error: str | None
 
@@ -68,6 +71,7 @@ def make_trials(random: Random) -> list[Json]:
             "fast": fast,
             "wide": wide,
             "ids": [value() for _ in range(random.randint(2, 3))],
+            "meta": {"id": value(), "team": value()},
         }
         for fast, wide, _ in product([False, True], [False, True], range(VALUE_SETS))
     ]
@@ -82,6 +86,7 @@ def read_claims(project: Project) -> dict[str, Claims]:
     inventory = project.slotlint("keys")
     for group in inventory["groups"]:
         about(group).verdicts.add(group["verdict"])
+        about(group).templates += [key["template"] for key in group["keys"]]
     for key in inventory["keys"]:
         for place in key["used_at"]:
             about(place).sees_script |= "EVAL" in key["commands"]
@@ -90,18 +95,23 @@ def read_claims(project: Project) -> dict[str, Claims]:
     return claims
 
 
-def keys_by_trial(plain: Server, record: list[Words]) -> list[list[bytes]]:
-    marker = b"ECHO"
-    commands = [words for words in record if words[0].upper() not in KEYLESS]
-    distinct = list({words for words in commands if words[0].upper() != marker})
-    found = plain.ask_all(("COMMAND", "GETKEYS", *words) for words in distinct)
-    keys = dict(zip(distinct, found, strict=True))
-    trials: list[list[bytes]] = []
-    for words in commands:
-        if words[0].upper() == marker:
+def groups_by_trial(plain: Server, record: list[Words]) -> list[list[Keys]]:
+    """A group is the keys of one command, or of a transaction or script with its commands."""
+    keyed = list({words for words in record if words[0].upper() not in KEYLESS})
+    found = plain.ask_all(("COMMAND", "GETKEYS", *words) for words in keyed)
+    keys = dict(zip(keyed, found, strict=True))
+    trials: list[list[Keys]] = []
+    is_inside = False
+    for words in record:
+        name = words[0].upper()
+        if name == b"ECHO":
             trials.append([])
-        else:
-            trials[-1] += keys[words]
+        elif name == b"MULTI" or (words in keys and not is_inside):
+            trials[-1].append([])
+        if words in keys:
+            trials[-1][-1] += keys[words]
+        # A script is the last thing that its trial runs.
+        is_inside = name in (b"MULTI", b"EVAL") or (is_inside and name not in (b"EXEC", b"ECHO"))
     return trials
 
 
@@ -110,14 +120,12 @@ def run_cases(
 ) -> Iterator[list[Run]]:
     with plain.monitor() as record:
         errors = project.execute(language, "cases", plan)
-    sent = keys_by_trial(plain, record)
-    slots = cluster.slots(key for keys in sent for key in keys)
-    runs = [
-        Run((trial["fast"], trial["wide"]), keys, len({slots[key] for key in keys}) > 1, error)
-        for trial, keys, error in zip(
-            plan["trials"] * len(plan["cases"]), sent, errors, strict=True
-        )
-    ]
+    sent = groups_by_trial(plain, record)
+    slots = cluster.slots(key for groups in sent for keys in groups for key in keys)
+    runs = []
+    for trial, groups, error in zip(plan["trials"] * len(plan["cases"]), sent, errors, strict=True):
+        is_split = any(slots[key] != slots[keys[0]] for keys in groups for key in keys)
+        runs.append(Run((trial["fast"], trial["wide"]), groups, is_split, error))
     for start in range(0, len(runs), len(plan["trials"])):
         yield runs[start : start + len(plan["trials"])]
 
@@ -130,15 +138,18 @@ def is_split(runs: list[Run]) -> bool:
 
 def disagreements(verdict: str, claims: Claims, runs: list[Run]) -> Iterator[str]:
     failed = next((run for run in runs if run.error or run.is_split), None)
+    messages = {it["rule"]: it["message"] for it in claims.findings}
     if verdict == "unseen":
-        yield f"slotlint does not see the group, which is {runs[0].keys}"
+        yield "slotlint does not see the group"
     if verdict == "same" and failed:
-        yield f"said to share a slot, but {failed}"
+        yield f"{claims.templates} are said to share a slot, but {failed.groups}: {failed.error}"
     if verdict == "split" and not is_split(runs):
-        yield f"said to be split, but {next(run for run in runs if not run.is_split)}"
-    for rule in {finding["rule"] for finding in claims.findings} & TAG_FAULTS.keys():
-        if not any(re.fullmatch(TAG_FAULTS[rule], k, re.DOTALL) for run in runs for k in run.keys):
-            yield f"{rule} is reported, but {runs[0]}"
+        message = messages.get("cross-slot") or messages.get("undeclared-script-key")
+        yield f"{max(run.groups for run in runs if not run.is_split)} share a slot, but: {message}"
+    keys = {key for run in runs for group in run.groups for key in group}
+    for rule in messages.keys() & TAG_FAULTS.keys():
+        if not any(re.fullmatch(TAG_FAULTS[rule], key, re.DOTALL) for key in keys):
+            yield f"no key is faulty, but: {messages[rule]}"
 
 
 @pytest.mark.parametrize("host", [Python, JavaScript, Go], ids=lambda host: host.language)

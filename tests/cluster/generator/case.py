@@ -12,7 +12,7 @@ from .lua import Lua
 from .text import Scope, Speller
 
 # What the harness passes to each case, in order.
-INPUTS = ["redis", "user", "order", "count", *FLAGS, "ids"]
+INPUTS = ["redis", "user", "order", "count", *FLAGS, "ids", "meta"]
 
 Maker = Callable[[Scope, Key], str]
 
@@ -91,11 +91,52 @@ class CaseWriter(Speller):
         if self.is_script:
             return self.send_script(scope)
         keys = shapes.group(self.random, self.random.choice([2, 2, 3]))
+        if self.random.random() < 0.08:
+            return self.send_from_builder(scope, keys)
+        if self.random.random() < 0.08:
+            return self.send_in_loop(scope, keys)
+        if self.random.random() < 0.1:
+            self.leave_early(scope)
         style = self.random.choice([self.send_each, self.send_list, self.send_transaction])
         if style != self.send_each and self.random.random() < 0.45:
             keys[-1] = shapes.per_item(self.random, keys[-1])
             keys = keys[-self.random.choice([1, 2]) :]
         style(scope, keys, self.maker(scope, keys))
+
+    def leave_early(self, scope: Scope) -> None:
+        """On one setting of a flag the keys are never sent, so their faults there are none."""
+        # Callers may fix the other flag, and then nothing would ever be sent.
+        test = scope.names["wide"]
+        test = self.random.choice([test, self.dialect.spell("not", test)])
+        self.add(scope, "if", [test], self.dialect.statement("give up", []))
+
+    def send_from_builder(self, scope: Scope, keys: list[Key]) -> None:
+        """One function makes two keys, and hands them back together."""
+        inner, name, reference = self.top_level(scope, "Both")
+        wanted = variables(keys[0] + keys[1])
+        parameters = self.receive(inner, wanted)
+        values = [self.text(inner, key) for key in keys[:2]]
+        shape = self.random.choice(["pair", "record"])
+        operands = [name, self.dialect.parameters(parameters), *values]
+        self.define(inner, f"{shape} builder", operands, inner.lines)
+        names = [self.name("v"), self.name("v")]
+        call = f"{reference}({self.passing(wanted, parameters, scope)})"
+        self.add(scope, f"unpack {shape}", [*names, call])
+        self.add(scope, "send two", [scope.names["redis"], "", "2", *names])
+
+    def send_in_loop(self, scope: Scope, keys: list[Key]) -> None:
+        """Each round sends a group of its own, whose first key may be left from the round before."""
+        item = self.name("item")
+        block = scope.block(user=item)
+        first, second = (self.text(block, key) for key in keys[:2])
+        if self.random.random() < 0.3:
+            kept = self.store(scope, self.text(scope, keys[0]), "variable")
+            self.add(block, "send in loop", [scope.names["redis"], kept, second])
+            self.add(block, "assign", [kept, first])
+        else:
+            self.add(block, "send in loop", [scope.names["redis"], first, second])
+        self.add(scope, "plain for", [item, scope.names["ids"]], block.lines)
+        self.add(scope, "give up", [])
 
     def maker(self, scope: Scope, keys: list[Key]) -> Maker:
         """A way to build each key. Most share one builder for the start that the keys share."""
@@ -179,6 +220,8 @@ class CaseWriter(Speller):
         is_looped = "item" in variables(keys[-1])
         if self.random.random() < 0.5 or (is_looped and not self.can("map")):
             listed = self.store(scope, "", "empty list")
+            if self.random.random() < 0.25:
+                self.add(scope, "append and undo", [listed, self.dialect.literal("{decoy}")])
             self.each_key(scope, keys, make, "append", listed)
         else:
             fixed = ", ".join(make(scope, key) for key in keys[: len(keys) - is_looped])

@@ -10,6 +10,7 @@ TYPES = {
     "number": "int",
     "flag": "bool",
     "list": "[]string",
+    "map": "map[string]string",
 }
 PACKAGES = {
     "goredis": "github.com/redis/go-redis/v9",
@@ -31,6 +32,9 @@ class Go(Host):
         "upper": ["strings.ToUpper($0)"],
         "trimmed": ["strings.TrimSpace($0)"],
         "digest": ['fmt.Sprintf("%x", sha1.Sum([]byte($0)))'],
+        "id": ['$0["id"]'],
+        "team": ['$0["team"]'],
+        "first": ["$0[0]", "$0[:1][0]"],
         "start": ["$0[:3]", "$0[0:3]"],
     }
     syntax: ClassVar = {
@@ -92,6 +96,39 @@ class Go(Host):
         "closure": ["$0 := func($1) string {\n    @0\n}"],
         "sender": ["func $0($1) error {\n    @0\n}"],
         "entry": ["func $0($1) error {\n    @0\n}"],
+        "same test": [
+            "($0 == true)",
+            '(strconv.FormatBool($0) == "true")',
+            "($0 && $0)",
+            "func() bool { return $0 }()",
+        ],
+        "prefixer": [
+            "func $0(start string) func(string) string {\n    return func(end string) string { return start + end }\n}",
+            "type T$0 string\n\nfunc (t T$0) add(end string) string { return string(t) + end }\n\nfunc $0(start string) func(string) string { return T$0(start).add }",
+            "func $0(start string) func(...string) string {\n    return func(ends ...string) (key string) {\n        key = start\n        for _, end := range ends {\n            key += end\n        }\n        return\n    }\n}",
+            "type T$0 struct{ start string }\n\nfunc (t T$0) String() string { return t.start }\n\nfunc $0(start string) func(string) string {\n    return func(end string) string { return fmt.Sprintf(`%s%s`, T$0{start}, end) }\n}",
+            "func $0(start string) func(string) string {\n    return func(end string) (key string) {\n        defer func() { key += end }()\n        return start\n    }\n}",
+        ],
+        "prefixed": ["$0($1)($2)"],
+        "give up": ["return nil"],
+        "pair builder": [
+            "func $0($1) (string, string) {\n    @0\n    return $2, $3\n}",
+            "func $0($1) (first, second string) {\n    @0\n    first, second = $2, $3\n    return\n}",
+        ],
+        "unpack pair": ["$0, $1 := $2"],
+        "record builder": [
+            "func $0($1) (both struct{ First, Second string }) {\n    @0\n    both.First = $2\n    both.Second = $3\n    return both\n}"
+        ],
+        "unpack record": ["both := $2\n$0, $1 := both.First, both.Second"],
+        "plain for": ["for _, $0 := range $1 {\n    _ = $0\n    @0\n}"],
+        "send in loop": [
+            "if err := $0.MGet(context.TODO(), $1, $2).Err(); err != nil {\n    return err\n}"
+        ],
+        "append and undo": [
+            "$0 = append($0, $1)\n$0 = $0[:0]",
+            "$0 = append($0, $1)\n$0 = $0[1:]",
+            "$0 = append($0, $1)\n$0 = nil",
+        ],
         "field": ["s.$0"],
         "new": ["$0($1)"],
         "class": [

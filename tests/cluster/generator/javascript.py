@@ -9,6 +9,7 @@ TYPES = {
     "number": "number",
     "flag": "boolean",
     "list": "string[]",
+    "map": "Record<string, string>",
 }
 
 
@@ -26,6 +27,9 @@ class JavaScript(Host):
         "upper": ["$0.toUpperCase()"],
         "trimmed": ["$0.trim()"],
         "digest": ["crypto.createHash('sha1').update($0).digest('hex')"],
+        "id": ["$0.id", "$0['id']", "$0?.id"],
+        "team": ["$0.team"],
+        "first": ["$0[0]", "$0.at(0)"],
         "start": ["$0.slice(0, 3)", "$0.substring(0, 3)"],
     }
     syntax: ClassVar = {
@@ -87,6 +91,46 @@ class JavaScript(Host):
         "closure": ["const $0 = ($1) => {\n  @0\n};"],
         "sender": ["async function $0($1) {\n  @0\n}", "const $0 = async ($1) => {\n  @0\n};"],
         "entry": ["async function $0($1) {\n  @0\n}"],
+        "same test": [
+            "($0 === true)",
+            "Boolean($0)",
+            "(($0 ? 'a' : 'b') === 'a')",
+            "(($0 ? [1] : []).length > 0)",
+            "(($0 ? 1 : null) != null)",
+        ],
+        "prefixer": [
+            "const $0 = (start) => (end) => start + end;",
+            "function $0(start = '{unset}') {\n  return (...ends) => [start, ...ends].join('');\n}",
+            "function $0(start) {\n  return function (end) { return this.start + end; }.bind({ start });\n}",
+            "function $0(start) {\n  const keys = { start, add(end) { return `${this.start}${end}`; } };\n  return (end) => keys.add(end);\n}",
+            "function $0(start) {\n  return (end) => { start += end; return start; };\n}",
+            "function $0(start) {\n  const add = ({ gap = '', end }) => start + gap + end;\n  return (end) => add.call(null, { end });\n}",
+        ],
+        "prefixed": ["$0($1)($2)"],
+        "give up": ["return null;"],
+        "pair builder": [
+            "function $0($1) {\n  @0\n  return [$2, $3];\n}",
+            "function* $0($1) {\n  @0\n  yield $2;\n  yield $3;\n}",
+        ],
+        "unpack pair": ["const [$0, $1] = $2;"],
+        "record builder": [
+            "function $0($1) {\n  @0\n  return { first: $2, second: $3, other: '{decoy}' };\n}"
+        ],
+        "unpack record": [
+            "const { first: $0, second: $1 } = $2;",
+            "const [$0, $1] = Object.values($2);",
+        ],
+        "plain for": [
+            "for (const $0 of $1) {\n  @0\n}",
+            "for (const left = [...$1]; left.length > 0; ) {\n  const $0 = left.shift();\n  @0\n}",
+        ],
+        "send in loop": ["await $0.mget($1, $2);", "await $0.multi().get($1).get($2).exec();"],
+        "append and undo": [
+            "$0.push($1);\n$0.pop();",
+            "$0.push($1);\n$0.length = 0;",
+            "$0.push($1);\n$0.splice(0, 1);",
+            "$0.push($1);\n$0.shift();",
+        ],
         "field": ["this.$0"],
         "new": ["new $0($1)"],
         "class": [
@@ -105,7 +149,7 @@ class JavaScript(Host):
             ),
         ],
         "service": [
-            "class $0 {\n  $3\n  constructor($1) {\n    @0\n  }\n  Run($2) {\n    @1\n  }\n}"
+            "class $0 {\n  $3\n  constructor($1) {\n    @0\n  }\n  async Run($2) {\n    @1\n  }\n}"
         ],
         "list": ["[$0]"],
         "empty list": ["const $0 = [];"],

@@ -29,7 +29,7 @@ Key = tuple[Part, ...]
 
 FLAGS = ["fast", "wide"]
 # Variables of any other name hold text.
-KINDS = {"count": "number", "ids": "list", "keys": "list", "redis": "client"}
+KINDS = {"count": "number", "ids": "list", "keys": "list", "redis": "client", "meta": "map"}
 KINDS |= dict.fromkeys(FLAGS, "flag")
 WORDS = ["app", "cart", "user", "lock", "v2", "Queue", "rate-limit", "a.b", "0", "seen"]
 ODD_WORDS = ["é", "ключ", "🔑", "50%", "%s", "a b", "it's", '"q"', "a\\b", "$x", "\t", "`", "\n"]
@@ -54,6 +54,8 @@ def word(random: Random) -> Key:
 
 
 def hole(random: Random) -> Hole:
+    if random.random() < 0.12:
+        return random.choice([Hole("meta", "id"), Hole("meta", "team"), Hole("ids", "first")])
     variable = random.choice(["user", "user", "order", "count"])
     if random.random() < 0.75:
         return Hole(variable)
@@ -83,11 +85,17 @@ def tag_text(random: Random) -> Key:
     )
 
 
+def plainly(part: Part) -> Part:
+    if isinstance(part, Hole) and kind_of(part.variable) in ("text", "number"):
+        return Hole(part.variable)
+    return part
+
+
 def near_miss(random: Random, tag: Key) -> Key:
     """What stands in place of `{tag}`. Some of these keep the slot, and some only seem to."""
     flag = random.choice(FLAGS)
     other = tag_text(random)
-    rerendered = tuple(Hole(part.variable) if isinstance(part, Hole) else part for part in tag)
+    rerendered = tuple(map(plainly, tag))
     return random.choice(
         [
             tag,

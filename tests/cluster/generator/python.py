@@ -4,7 +4,8 @@ from typing import ClassVar
 from .dialect import Code, Host, Parameters, Piece
 
 SINGLE = "'"
-IMPORTS = """import functools
+IMPORTS = """import dataclasses
+import functools
 import hashlib
 import secrets
 import string
@@ -12,6 +13,15 @@ import uuid
 from types import SimpleNamespace
 
 from redis.cluster import RedisCluster
+
+
+def traced(function):
+    @functools.wraps(function)
+    def call(*arguments, **keywords):
+        return function(*arguments, **keywords)
+
+    return call
+
 """
 
 
@@ -27,6 +37,9 @@ class Python(Host):
         "upper": ["$0.upper()"],
         "trimmed": ["$0.strip()"],
         "digest": ["hashlib.sha1($0.encode()).hexdigest()"],
+        "id": ["$0['id']", "$0.get('id')"],
+        "team": ["$0['team']"],
+        "first": ["$0[0]", "next(iter($0))"],
         "start": ["$0[:3]", "$0[0:3]"],
     }
     syntax: ClassVar = {
@@ -80,10 +93,54 @@ class Python(Host):
         "for": ["for $0 in $1:\n    @0", "for _, $0 in enumerate($1):\n    @0"],
         "return": ["return $0"],
         "constant": ["$0 = $1", "$0: str = $1"],
-        "function": ["def $0($1):\n    @0"] * 3 + ["@functools.cache\ndef $0($1):\n    @0"],
+        "function": ["def $0($1):\n    @0"] * 3 + ["@traced\ndef $0($1):\n    @0"],
         "closure": ["def $0($1):\n    @0"],
         "sender": ["def $0($1):\n    @0"],
         "entry": ["def $0($1):\n    @0"],
+        "same test": [
+            "($0 is True)",
+            "bool($0)",
+            "(('a' if $0 else 'b') == 'a')",
+            "(len([1] if $0 else []) > 0)",
+            "((1 if $0 else None) is not None)",
+        ],
+        "prefixer": [
+            "def $0(start):\n    return lambda end: start + end",
+            "def $0(start):\n    return functools.partial('{}{}'.format, start)",
+            "class $0:\n    def __init__(self, start='{unset}'):\n        self.start = start\n\n    def __call__(self, *ends):\n        return ''.join([self.start, *ends])",
+            "@dataclasses.dataclass\nclass $0:\n    start: str = '{unset}'\n    gap: str = ''\n\n    def __call__(self, end):\n        return f'{self.start}{self.gap}{end}'",
+            "def $0(start):\n    def add(end):\n        nonlocal start\n        start += end\n        return start\n\n    return add",
+            "def $0(start):\n    def pieces(end):\n        yield start\n        yield end\n\n    return lambda end: ''.join(pieces(end))",
+        ],
+        "prefixed": ["$0($1)($2)"],
+        "give up": ["return None"],
+        "pair builder": [
+            "def $0($1):\n    @0\n    return $2, $3",
+            "def $0($1):\n    @0\n    yield $2\n    yield $3",
+        ],
+        "unpack pair": ["$0, $1 = $2", "[$0, $1] = list($2)"],
+        "record builder": [
+            "def $0($1):\n    @0\n    return {'first': $2, 'second': $3, 'other': '{decoy}'}"
+        ],
+        "unpack record": [
+            "both = $2\n$0, $1 = both['first'], both['second']",
+            "$0, $1, _ = $2.values()",
+        ],
+        "plain for": [
+            "for $0 in $1:\n    @0",
+            "left = list($1)\nwhile left:\n    $0 = left.pop()\n    @0",
+        ],
+        "send in loop": [
+            "$0.mget($1, $2)",
+            "$0.pipeline(transaction=True).get($1).get($2).execute()",
+        ],
+        "append and undo": [
+            "$0.append($1)\n$0.pop()",
+            "$0.append($1)\n$0.clear()",
+            "$0.append($1)\n$0 = $0[1:]",
+            "$0.append($1)\ndel $0[0]",
+            "$0.append($1)\n$0.remove($1)",
+        ],
         "field": ["self.$0"],
         "new": ["$0($1)"],
         "class": [

@@ -62,7 +62,7 @@ class Speller:
             if not variables(key) and Fresh() not in key and self.can("constant"):
                 styles += [self.constant] * 3
             if self.can("class"):
-                styles.append(self.method)
+                styles += [self.method, self.curried]
             if not scope.is_inline:
                 styles += [self.local, self.accumulated, self.overwritten, self.boxed]
         return self.random.choice(styles)(replace(scope, depth=scope.depth + 1), key)
@@ -96,6 +96,8 @@ class Speller:
 
     def branch(self, scope: Scope, either: Either) -> str:
         test, sides = scope.names[either.flag], [either.yes, either.no]
+        if self.random.random() < 0.3:
+            test = self.dialect.spell("same test", test)
         if self.random.random() < 0.3:
             test, sides = self.dialect.spell("not", test), sides[::-1]
         if scope.is_inline or (self.can("ternary") and self.random.random() < 0.5):
@@ -196,6 +198,14 @@ class Speller:
 
     def helper(self, scope: Scope, key: Key) -> str:
         return self.function_for(scope, key)(scope)
+
+    def curried(self, scope: Scope, key: Key) -> str:
+        """A function is given the key's start, and makes one that adds the rest."""
+        inner, name, reference = self.top_level(scope, "Prefixer")
+        self.define(inner, "prefixer", [name])
+        return self.dialect.spell(
+            "prefixed", reference, *(self.text(scope, it) for it in self.cut(key))
+        )
 
     def object_for(self, scope: Scope, head: Key, tail: Key) -> tuple[str, Callable[[Scope], str]]:
         """An object that keeps `head` in a field, and the call of its method that adds `tail`."""

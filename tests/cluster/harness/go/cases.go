@@ -10,7 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-var cases []func(redis.UniversalClient, string, string, int, bool, bool, []string) error
+var cases []func(redis.UniversalClient, string, string, int, bool, bool, []string, map[string]string) error
 
 func main() {
 	var plan struct {
@@ -21,6 +21,7 @@ func main() {
 			Count       int
 			Fast, Wide  bool
 			Ids         []string
+			Meta        map[string]string
 		}
 	}
 	check(json.Unmarshal(must(os.ReadFile("plan.json")), &plan))
@@ -31,7 +32,7 @@ func main() {
 	for _, run := range cases {
 		for _, t := range plan.Trials {
 			on := func(client redis.UniversalClient) error {
-				return run(client, t.User, t.Order, t.Count, t.Fast, t.Wide, t.Ids)
+				return run(client, t.User, t.Order, t.Count, t.Fast, t.Wide, t.Ids, t.Meta)
 			}
 			check(plain.Echo(context.Background(), "trial").Err())
 			check(on(plain))
