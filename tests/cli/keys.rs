@@ -97,7 +97,6 @@ fn an_unknown_group_names_what_could_not_be_seen() {
 }
 
 #[test]
-#[ignore = "the evaluator notes a blind spot only in a call whose result it needs"]
 fn a_client_handed_to_a_library_is_a_blind_spot() {
     let source = "import redis, rq\n\nr = redis.Redis()\nmail = rq.Queue(connection=r)\n";
     let text = Scratch::with(&[("app.py", source)]).run(&["keys"]).stdout;

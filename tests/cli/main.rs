@@ -6,6 +6,7 @@ mod demo;
 mod formats;
 mod inputs;
 mod keys;
+mod programs;
 mod projects;
 mod reporting;
 mod rule_pages;

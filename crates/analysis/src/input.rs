@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
 use slotlint_rules::Signature;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::Span;
+use slotlint_syntax::ir::{Name, Span};
 
 use crate::FileProblem;
-use crate::program::{Signs, Unit};
+use crate::program::{Signs, Unit, has_key_braces, imported_names};
 
 /// An index into [`Sources::files`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -24,11 +25,21 @@ pub struct SourceFile {
     pub text: String,
     unit: OnceLock<Result<Unit, FileProblem>>,
     signs: OnceLock<Signs>,
+    has_key_braces: OnceLock<bool>,
+    imported_names: OnceLock<FxHashSet<Name>>,
 }
 
 impl SourceFile {
     pub fn new(path: String, language: Language, text: String) -> SourceFile {
-        SourceFile { path, language, text, unit: OnceLock::new(), signs: OnceLock::new() }
+        SourceFile {
+            path,
+            language,
+            text,
+            unit: OnceLock::new(),
+            signs: OnceLock::new(),
+            has_key_braces: OnceLock::new(),
+            imported_names: OnceLock::new(),
+        }
     }
 
     /// Parses the file if nothing has yet.
@@ -40,8 +51,16 @@ impl SourceFile {
         self.unit.get_or_init(|| Unit::lower(self.language, &self.text))
     }
 
-    pub(crate) fn signs(&self) -> Signs {
-        *self.signs.get_or_init(|| Signs::of(self))
+    pub(crate) fn signs(&self) -> &Signs {
+        self.signs.get_or_init(|| Signs::of(self))
+    }
+
+    pub(crate) fn has_key_braces(&self) -> bool {
+        *self.has_key_braces.get_or_init(|| has_key_braces(self))
+    }
+
+    pub(crate) fn imported_names(&self) -> &FxHashSet<Name> {
+        self.imported_names.get_or_init(|| imported_names(self))
     }
 }
 

@@ -26,11 +26,14 @@ use program::{FunctionRef, Program, confine};
 /// Analyses a whole project, on the current rayon pool.
 pub fn analyse(sources: &Sources, resolver: &dyn Resolver, settings: &Settings) -> Analysis {
     let program = Program::new(sources, resolver, settings);
-    let entries =
-        program.seeds().into_par_iter().with_max_len(1).flat_map(|file| program.entries(file));
-    let judge =
-        |entry: FunctionRef| (entry.file, confine(|| refine::judge_function(&program, entry)));
-    let judged: Vec<_> = entries.map(judge).collect();
+    let seeds = program.seeds();
+    let judge_file = |(file, sites): &(FileId, Vec<u32>)| {
+        let judge = |entry: FunctionRef| {
+            (entry.file, confine(|| refine::judge_function(&program, entry, sites)))
+        };
+        program.entries(*file, sites).into_par_iter().map(judge).collect::<Vec<_>>()
+    };
+    let judged: Vec<_> = seeds.par_iter().with_max_len(1).flat_map_iter(judge_file).collect();
 
     let mut analysis = Analysis::default();
     let mut observations = Vec::new();

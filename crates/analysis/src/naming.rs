@@ -1,24 +1,28 @@
 //! What names suggest, where values and types say nothing.
 
-/// Splits `camelCase`, `snake_case` and dotted names into lower-case words.
-pub fn words(name: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut after_lower = false;
-    for character in name.chars() {
-        if !character.is_alphanumeric() || (character.is_uppercase() && after_lower) {
-            words.push(String::new());
-        }
-        after_lower = character.is_lowercase() || character.is_numeric();
-        if let Some(word) = words.last_mut().filter(|_| character.is_alphanumeric()) {
-            word.extend(character.to_lowercase());
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
+/// Splits `camelCase`, `snake_case` and dotted names into words, in the case that they have.
+pub fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    let bytes = name.as_bytes();
+    let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+    let is_joined = move |a: &u8, b: &u8| {
+        is_letter(*a) && is_letter(*b) && (a.is_ascii_uppercase() || !b.is_ascii_uppercase())
+    };
+    bytes.chunk_by(is_joined).filter(move |word| is_letter(word[0])).map(move |word| {
+        let start = word.as_ptr() as usize - bytes.as_ptr() as usize;
+        &name[start..start + word.len()]
+    })
+}
+
+pub fn last_word(name: &str) -> &str {
+    words(name).next_back().unwrap_or_default()
+}
+
+pub fn is_one_of(word: &str, wanted: &[&str]) -> bool {
+    wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(word))
 }
 
 pub fn has_word(name: &str, wanted: &[&str]) -> bool {
-    words(name).iter().any(|word| wanted.contains(&word.as_str()))
+    words(name).any(|word| is_one_of(word, wanted))
 }
 
 pub fn contains_any(name: &str, parts: &[&str]) -> bool {
@@ -66,15 +70,17 @@ pub fn says_redis(name: &str) -> bool {
 
 /// Names that only hold a Redis client where other evidence agrees.
 pub fn may_be_client(name: &str) -> bool {
-    let last = words(name).pop().unwrap_or_default();
+    let last = last_word(name);
     (is_raw_client(name) && !may_be_batch(name))
-        || ["c", "db", "kv", "cache", "store", "storage", "backend", "pool", "server"]
-            .contains(&last.as_str())
+        || is_one_of(
+            last,
+            &["c", "db", "kv", "cache", "store", "storage", "backend", "pool", "server"],
+        )
 }
 
 /// Names for the client itself, as opposed to a service or store that wraps one.
 pub fn is_raw_client(name: &str) -> bool {
-    let last = words(name).pop().unwrap_or_default();
+    let last = last_word(name);
     let usual = [
         "r",
         "rc",
@@ -89,20 +95,22 @@ pub fn is_raw_client(name: &str) -> bool {
         "connection",
         "cluster",
     ];
-    usual.contains(&last.as_str()) || says_redis(&last) || may_be_batch(&last)
+    is_one_of(last, &usual) || says_redis(last) || may_be_batch(last)
 }
 
 /// `redis`, `redisClient` and `this.redisService.client`, but not `redisConfig` or `redis.options`.
 pub fn names_client(path: &str) -> bool {
     let mut names = segments(path);
     let (last, owner) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
-    let last_word = words(last).pop().unwrap_or_default();
-    let is_holder = [
-        "instance", "service", "manager", "master", "primary", "replica", "reader", "writer",
-        "provider",
-    ]
-    .contains(&last_word.as_str());
-    let is_client_word = says_redis(&last_word) || may_be_client(last) || may_be_batch(&last_word);
+    let ending = last_word(last);
+    let is_holder = is_one_of(
+        ending,
+        &[
+            "instance", "service", "manager", "master", "primary", "replica", "reader", "writer",
+            "provider",
+        ],
+    );
+    let is_client_word = says_redis(ending) || may_be_client(last) || may_be_batch(ending);
     last == "rdb"
         || (says_redis(last) && (is_client_word || is_holder))
         || (says_redis(owner) && is_client_word)
@@ -245,7 +253,7 @@ pub fn is_mutator(name: &str) -> bool {
 }
 
 pub fn is_plural(name: &str) -> bool {
-    let last = words(last_segment(name)).pop().unwrap_or_default();
+    let last = last_word(last_segment(name));
     let singular_ending = ["ss", "us", "is", "alias"].iter().any(|ending| last.ends_with(ending));
     let is_amount = has_word(
         last_segment(name),
@@ -254,15 +262,20 @@ pub fn is_plural(name: &str) -> bool {
             "options", "opts",
         ],
     );
-    (last.len() > 2 && last.ends_with('s') && !singular_ending && !is_amount)
-        || ["list", "array", "arr", "batch", "chunk", "argv"].contains(&last.as_str())
+    (last.len() > 2 && last.ends_with(['s', 'S']) && !singular_ending && !is_amount)
+        || is_one_of(last, &["list", "array", "arr", "batch", "chunk", "argv"])
         || has_word(last_segment(name), &["keys"])
 }
 
 pub fn is_callback(name: &str) -> bool {
-    let last = words(last_segment(name)).pop().unwrap_or_default();
-    ["cb", "callback", "done", "next", "fn", "resolve", "noop", "print", "handler", "listener"]
-        .contains(&last.as_str())
+    let last = last_word(last_segment(name));
+    is_one_of(
+        last,
+        &[
+            "cb", "callback", "done", "next", "fn", "resolve", "noop", "print", "handler",
+            "listener",
+        ],
+    )
 }
 
 pub fn is_about_slots(name: &str) -> bool {
@@ -271,35 +284,64 @@ pub fn is_about_slots(name: &str) -> bool {
 
 /// `key_slot` and `groupBySlot`, but not `slotKey` or `book_slot`.
 pub fn computes_slots(name: &str) -> bool {
-    let words = words(name);
-    let is_technical = |word: &String| {
-        [
-            "by",
-            "key",
-            "keys",
-            "hash",
-            "calculate",
-            "calc",
-            "compute",
-            "get",
-            "cluster",
-            "redis",
-            "same",
-            "for",
-            "of",
-            "per",
-        ]
-        .contains(&word.as_str())
+    if !is_about_slots(name) {
+        return false;
+    }
+    let words: Vec<&str> = words(name).collect();
+    let is_technical = |word: &&str| {
+        is_one_of(
+            word,
+            &[
+                "by",
+                "key",
+                "keys",
+                "hash",
+                "calculate",
+                "calc",
+                "compute",
+                "get",
+                "cluster",
+                "redis",
+                "same",
+                "for",
+                "of",
+                "per",
+            ],
+        )
     };
     match words.iter().position(|word| is_about_slots(word)) {
         Some(at) => {
             words.len() == 1
                 || (words[..at].iter().any(is_technical)
-                    && words.last().is_some_and(|last| last != "key"))
-                || words.get(1).is_some_and(|next| next == "for" || next == "of")
+                    && words.last().is_some_and(|last| !is_one_of(last, &["key"])))
+                || words.get(1).is_some_and(|next| is_one_of(next, &["for", "of"]))
         }
         None => false,
     }
+}
+
+/// A call that asks something: `is_ready(x)`, `self.sharded()`.
+pub fn is_question(call: &str) -> bool {
+    let name = last_segment(call);
+    let asks = has_word(
+        name,
+        &[
+            "is",
+            "has",
+            "use",
+            "uses",
+            "should",
+            "can",
+            "supports",
+            "enabled",
+            "needs",
+            "isinstance",
+            "mode",
+        ],
+    );
+    asks || (call.ends_with("()")
+        && call.matches('(').count() == 1
+        && !has_word(name, &["err", "result", "next"]))
 }
 
 /// Calls that give a new value each time.
@@ -345,14 +387,13 @@ pub fn gives_plain_text(name: &str) -> bool {
 pub fn may_name_one_value(a: &str, b: &str) -> bool {
     let subject = |name: &str| {
         let significant = |segment: &str| {
-            let mut words = words(segment);
-            words.retain(|word| {
-                !["id", "name", "key", "str", "uuid", "self", "this", "get", "pk"]
-                    .contains(&word.as_str())
+            let words = words(segment).filter(|word| {
+                !is_one_of(word, &["id", "name", "key", "str", "uuid", "self", "this", "get", "pk"])
             });
             words
-                .iter()
-                .map(|word| word.trim_end_matches("name").trim_end_matches("id").to_owned())
+                .map(|word| {
+                    word.to_lowercase().trim_end_matches("name").trim_end_matches("id").to_owned()
+                })
                 .collect::<Vec<_>>()
         };
         segments(name).take(2).map(significant).find(|words| !words.is_empty()).unwrap_or_default()

@@ -9,7 +9,7 @@ use slotlint_keyspace::Verdict;
 use slotlint_rules::{Rule, Severity};
 
 use crate::eval::{Context, Machine};
-use crate::program::{FunctionRef, Program, Root};
+use crate::program::{FunctionRef, Program, Root, User};
 use crate::rules::{Aspect, Observation};
 use crate::{BlindSpot, Location};
 
@@ -21,7 +21,7 @@ const MAX_DEPTH_FOR_TAGS: usize = 2;
 /// How many users are asked, unless each supplies its own keys.
 const MAX_USERS: usize = 16;
 /// How many runs are spent on users beyond the first level.
-const MAX_DEEP_RUNS: usize = 300;
+const MAX_DEEP_RUNS: usize = 60;
 
 type Site = (Location, Aspect);
 
@@ -33,6 +33,7 @@ struct Run {
 struct Refiner<'p> {
     program: &'p Program<'p>,
     target: FunctionRef,
+    sites: &'p [u32],
     runs: FxHashMap<Context, Rc<Run>>,
     deep_runs: usize,
     blind_spots: Vec<BlindSpot>,
@@ -41,10 +42,12 @@ struct Refiner<'p> {
 pub fn judge_function(
     program: &Program,
     target: FunctionRef,
+    sites: &[u32],
 ) -> (Vec<Observation>, Vec<BlindSpot>) {
     let mut refiner = Refiner {
         program,
         target,
+        sites,
         runs: FxHashMap::default(),
         deep_runs: 0,
         blind_spots: Vec::new(),
@@ -72,7 +75,7 @@ impl Refiner<'_> {
             return known.clone();
         }
         self.deep_runs += usize::from(context.len() > 1);
-        let mut machine = Machine::new(self.program, self.target, context);
+        let mut machine = Machine::new(self.program, self.target, self.sites, context);
         let mut run = Run { reached: machine.run_target(), sites: BTreeMap::new() };
         for seen in machine.redis.observations.drain(..) {
             run.sites.entry((seen.at, seen.aspect)).or_default().push(seen);
@@ -88,15 +91,21 @@ impl Refiner<'_> {
         context: &Context,
         mut seen: Vec<Observation>,
     ) -> Vec<Observation> {
-        let mut roots: Vec<Root> = Vec::new();
-        for &root in seen.iter().flat_map(|seen| &seen.roots) {
-            if !roots.contains(&root) && context.iter().all(|(asked, _)| *asked != root) {
-                roots.push(root);
+        let mut roots: Vec<Root> = seen.iter().flat_map(|seen| seen.roots.clone()).collect();
+        let sure = roots.clone();
+        roots.extend(seen.iter().flat_map(|seen| &seen.brace_roots));
+        let mut asked: Vec<Root> = context.iter().map(|&(root, _)| root).collect();
+        roots.retain(|root| {
+            !asked.contains(root) && {
+                asked.push(*root);
+                true
             }
-        }
+        });
+        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded);
         let limit = match site.1 {
             Aspect::Keys => MAX_DEPTH_FOR_TAGS,
             _ if has_error(&seen) => MAX_DEPTH_TO_CLEAR,
+            Aspect::Group if seen.iter().all(|seen| seen.group.is_none()) => MAX_DEPTH_TO_CLEAR,
             _ => MAX_DEPTH,
         };
         let is_exhausted =
@@ -111,11 +120,22 @@ impl Refiner<'_> {
             }
             return seen;
         }
-        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded);
-        roots
-            .into_iter()
-            .find_map(|root| self.ask_users(site, context, root, is_forwarded))
-            .unwrap_or(seen)
+        let answer = |root: Root| {
+            let users = if sure.contains(&root) {
+                self.program.users(root)
+            } else {
+                self.program.users_with_braces(root)
+            };
+            let (mut results, is_whole) =
+                (self.ask_users(site, context, root, &users, is_forwarded)?, sure.contains(&root));
+            // Users that were not asked pass no braces, so for them what was seen stands.
+            if !is_whole && site.1 != Aspect::Keys && !has_error(&results) {
+                results =
+                    self.ask_users(site, context, root, &self.program.users(root), is_forwarded)?;
+            }
+            Some(results)
+        };
+        roots.into_iter().find_map(answer).unwrap_or(seen)
     }
 
     /// `None` if no user of `root` is seen to lead to the target.
@@ -124,12 +144,13 @@ impl Refiner<'_> {
         site: Site,
         context: &Context,
         root: Root,
+        users: &[User],
         is_forwarded: bool,
     ) -> Option<Vec<Observation>> {
         let asks_all = is_forwarded || site.1 == Aspect::Keys;
         let mut results: Option<Vec<Observation>> = None;
         let mut answered = 0;
-        for &user in self.program.users(root).iter() {
+        for &user in users {
             let context: Context = context.iter().copied().chain([(root, user)]).collect();
             let run = self.run(&context);
             if run.reached {

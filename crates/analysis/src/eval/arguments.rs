@@ -2,7 +2,7 @@
 
 use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{Arg, ArgKind, ExprKind, Function, Name, Param, ParamKind, Pattern};
+use slotlint_syntax::ir::{Arg, ArgKind, Function, Name, Param, ParamKind, Pattern};
 
 use super::stmt::Binding;
 use super::{HoleId, Item, Machine, Value};
@@ -91,30 +91,6 @@ impl<'a> Machine<'a> {
             item: Item::new(self.eval(&arg.value), self.at(arg.value.span)),
         };
         args.iter().map(evaluate).collect()
-    }
-
-    /// A Go variable whose address is handed over may hold anything afterwards.
-    pub(super) fn forget_addressed(&mut self, args: &'a [Arg]) {
-        for arg in args {
-            let at = self.at(arg.value.span);
-            let ExprKind::Name(name) = &arg.value.kind else { continue };
-            if self.language() != Language::Go
-                || !self.program.file(at.file).text[..at.span.start as usize].ends_with('&')
-            {
-                continue;
-            }
-            let value = self.read(name, at);
-            let forgotten = self.then(value, at, move |machine, value| match value {
-                Value::Object(id) => {
-                    machine.objects[id].has_zero_fields = false;
-                    value
-                }
-                Value::List(id) if machine.is_string_builder(id) => value,
-                Value::Hole(_) | Value::Client(_) => value,
-                _ => machine.unseen(at),
-            });
-            self.write(name, forgotten);
-        }
     }
 
     /// The positional arguments, with each spread list's elements in its place.

@@ -7,7 +7,7 @@ use slotlint_syntax::ir::{ArgKind, FunctionKind, Name};
 
 use super::machine::{Activation, Frame, Here};
 use super::value::Closure;
-use super::{Call, Guard, HoleId, Machine, Shape, Value};
+use super::{Call, Cost, Guard, HoleId, Machine, Shape, Value};
 use crate::naming;
 use crate::program::{ClassRef, Root};
 
@@ -131,10 +131,11 @@ impl<'a> Machine<'a> {
         if let Some(result) = receiver.and_then(|receiver| self.hole_method(receiver, call)) {
             return result;
         }
+        self.note_blind_spot(callee, call);
         if call.can_wait {
             let call = Call { can_wait: false, ..call.clone() };
             return self
-                .defer(call.at, true, move |machine| machine.unfollowed_call(callee, &call));
+                .defer(call.at, Cost::Call, move |machine| machine.unfollowed_call(callee, &call));
         }
         self.unfollowed_call(callee, call)
     }
@@ -233,8 +234,15 @@ impl<'a> Machine<'a> {
         }
         let this = closure.this.clone().unwrap_or_else(|| {
             let closure = closure.clone();
-            self.defer(call.at, false, move |machine| machine.generic_receiver(closure.function))
+            self.defer(call.at, Cost::Free, move |machine| {
+                machine.generic_receiver(closure.function)
+            })
         });
+        let header = self.source(self.at(function.span)).split(')').next().unwrap_or_default();
+        let gets_copy = self.language() == Language::Go
+            && !header.contains('*')
+            && self.unit(closure.function.file).index.facts(closure.function.id).writes_fields;
+        let this = if gets_copy { self.copied(this, true, call.at) } else { this };
         self.declare(name, this);
     }
 

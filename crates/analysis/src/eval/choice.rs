@@ -4,6 +4,7 @@ use super::{Guard, Machine, Value};
 use crate::Location;
 
 const MAX_ALTERNATIVES: usize = 32;
+const MAX_NESTING: usize = 256;
 
 impl<'a> Machine<'a> {
     pub fn choose(&mut self, alternatives: impl IntoIterator<Item = (Guard, Value)>) -> Value {
@@ -62,7 +63,8 @@ impl<'a> Machine<'a> {
     /// Picks an alternative where the current path leaves only one, without computing anything.
     pub(super) fn narrow(&mut self, value: &Value) -> Value {
         let mut value = self.peek(value);
-        while let Value::Choice(alternatives) = value.clone() {
+        for _ in 0..MAX_NESTING {
+            let Value::Choice(alternatives) = value.clone() else { break };
             let mut possible = alternatives.iter().filter(|(guard, _)| self.is_possible(*guard));
             let (Some((_, only)), None) = (possible.next(), possible.next()) else { break };
             value = self.peek(only);

@@ -79,13 +79,13 @@ fn read_name(name: &str, context: &str) -> Option<Reading> {
     if !contains_any(name, &["cluster", "standalone"]) || contains_any(context, OTHER_PRODUCTS) {
         return None;
     }
-    let words = naming::words(name);
-    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+
+    let has = |list: &[&str]| has_word(name, list);
     let says_redis = naming::says_redis(context);
-    let is_known = |word: &String| {
-        [FLAG_WORDS, NEUTRAL_WORDS, NEGATIONS].iter().any(|list| list.contains(&word.as_str()))
+    let is_known = |word: &str| {
+        [FLAG_WORDS, NEUTRAL_WORDS, NEGATIONS].iter().any(|list| naming::is_one_of(word, list))
     };
-    if !says_redis && !words.iter().all(is_known) {
+    if !says_redis && !naming::words(name).all(is_known) {
         return None;
     }
     let on_cluster = !has(NEGATIONS);

@@ -22,10 +22,10 @@ pub struct Atoms {
     comparisons: FxHashMap<u64, Vec<(String, Guard)>>,
     /// The holes that atoms test.
     subjects: FxHashMap<u32, HoleId>,
+    resolved: FxHashMap<Guard, Guard>,
+    stamp: (usize, bool),
     /// Tests in which the program looks at slots itself.
     pub about_slots: Vec<Guard>,
-    /// What guards came to once every test in them was computed.
-    settled: FxHashMap<Guard, Guard>,
 }
 
 impl<'a> Machine<'a> {
@@ -112,10 +112,7 @@ impl<'a> Machine<'a> {
                     _ if so_far == Guard::TRUE => so_far,
                     Piece::Bytes(bytes, _) => Guard::of(!bytes.is_empty()),
                     Piece::Glyphs(glyphs) => Guard::of(!glyphs.is_empty()),
-                    Piece::Value(value @ Value::Text(_), ..) => {
-                        self.deferred_truth(value.clone(), at)
-                    }
-                    Piece::Value(value, ..) => self.truth(value, at),
+                    Piece::Value(value, ..) => self.truth_of_part(value, at),
                 };
                 self.guards.or(so_far, own)
             }),
@@ -133,16 +130,25 @@ impl<'a> Machine<'a> {
             }
             Value::Choice(alternatives) => {
                 alternatives.iter().fold(Guard::FALSE, |so_far, (guard, value)| {
-                    let own = if matches!(value, Value::Choice(_)) {
-                        self.deferred_truth(value.clone(), at)
-                    } else {
-                        self.truth(value, at)
-                    };
+                    let own = self.truth_of_part(value, at);
                     self.guards.select(*guard, own, so_far)
                 })
             }
             lazy @ Value::Lazy(_) => self.deferred_truth(lazy, at),
             _ => Guard::TRUE,
+        }
+    }
+
+    /// Parts can be shared many times over, or hold themselves, so compound ones are put off.
+    fn truth_of_part(&mut self, part: &Value, at: Location) -> Guard {
+        match self.peek(part) {
+            Value::Text(text)
+                if text.pieces.iter().all(|piece| !matches!(piece, Piece::Value(..))) =>
+            {
+                self.truth(part, at)
+            }
+            compound @ (Value::Text(_) | Value::Choice(_)) => self.deferred_truth(compound, at),
+            _ => self.truth(part, at),
         }
     }
 
@@ -165,7 +171,16 @@ impl<'a> Machine<'a> {
         if self.atoms.deferred.is_empty() {
             return guard;
         }
-        self.resolve_with(guard, thorough, &mut FxHashMap::default())
+        // What was found holds until more has been computed.
+        let stamp = (self.computed_thunks, thorough);
+        let mut seen = if self.atoms.stamp == stamp {
+            std::mem::take(&mut self.atoms.resolved)
+        } else {
+            FxHashMap::default()
+        };
+        let resolved = self.resolve_with(guard, thorough, &mut seen);
+        (self.atoms.resolved, self.atoms.stamp) = (seen, stamp);
+        resolved
     }
 
     fn resolve_with(
@@ -177,7 +192,7 @@ impl<'a> Machine<'a> {
         let Some(Decision { atom, then, otherwise }) = self.guards.decision(guard) else {
             return guard;
         };
-        if let Some(&known) = seen.get(&guard).or(self.atoms.settled.get(&guard)) {
+        if let Some(&known) = seen.get(&guard) {
             return known;
         }
         let resolved = self.step(|machine| {
@@ -187,7 +202,7 @@ impl<'a> Machine<'a> {
                 otherwise: Guard::FALSE,
             });
             if let Some((value, at)) = machine.atoms.deferred.get(&atom).cloned()
-                && (thorough || !machine.is_costly(&value) || matches!(value, Value::Choice(_)))
+                && machine.is_worth_testing(&value, thorough)
             {
                 // While it is computed the test stands for itself, which ends any cycle.
                 machine.atoms.deferred.remove(&atom);
@@ -211,7 +226,7 @@ impl<'a> Machine<'a> {
             machine.guards.select(test, then, otherwise)
         });
         let resolved = resolved.unwrap_or(guard);
-        if thorough { &mut self.atoms.settled } else { seen }.insert(guard, resolved);
+        seen.insert(guard, resolved);
         resolved
     }
 

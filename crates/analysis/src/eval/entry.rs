@@ -15,6 +15,8 @@ use crate::{FileId, Location, naming};
 /// For some functions and classes, the one user that a run takes its values from.
 pub type Context = Vec<(Root, User)>;
 
+const MAX_WATCHES: usize = 24;
+
 /// A function or class that the run is heading for.
 pub struct Watch<'a> {
     root: Root,
@@ -239,6 +241,20 @@ impl<'a> Machine<'a> {
         by_name || passes(&|arg| self.holds_watched_function(&arg.item.value, true))
     }
 
+    pub(super) fn is_watched_name(&self, name: &str) -> bool {
+        self.watches.iter().any(|watch| {
+            watch.name == name
+                || (watch.is_in_caller && self.is_alias(self.here.file, watch.name, name))
+        })
+    }
+
+    /// Whether the run is already on its way to this, or to too much else.
+    pub(super) fn is_busy_with(&self, root: Root) -> bool {
+        self.watches.len() > MAX_WATCHES
+            || self.is_out_of_fuel()
+            || self.watches.iter().any(|watch| watch.root == root)
+    }
+
     fn is_alias(&self, file: FileId, name: &str, alias: &str) -> bool {
         self.unit(file).index.aliases.iter().any(|pair| pair.0 == name && pair.1 == alias)
     }
@@ -276,7 +292,6 @@ impl<'a> Machine<'a> {
             call.receiver.map_or(self.holes[receiver].name.as_str(), |at| self.source(at)),
         );
         let named_after_it = naming::words(receiver_name)
-            .iter()
             .any(|word| word.len() > 1 && naming::has_word(&home, &[word]));
         let is_unknown = shapes.iter().all(|shape| matches!(shape, Shape::Record(..)))
             && self.holes[receiver].foreign.is_none();

@@ -6,7 +6,7 @@ use slotlint_syntax::ir::{Entry, Expr, ExprKind, Operator, TextPart};
 
 use super::types::Typed;
 use super::value::{Closure, Piece};
-use super::{Item, Machine, Value};
+use super::{Cost, Item, Machine, Value};
 use crate::Location;
 use crate::program::{ClassRef, FunctionRef};
 
@@ -30,7 +30,13 @@ impl<'a> Machine<'a> {
             return Value::bool(holds);
         }
         match &expr.kind {
-            ExprKind::Name(name) => self.read(name, at),
+            ExprKind::Name(name) => {
+                let value = self.read(name, at);
+                if self.sigil(at) == Some(b'&') {
+                    self.forget_addressed(name, value.clone(), at);
+                }
+                value
+            }
             ExprKind::Text(parts) => {
                 Value::text(parts.iter().map(|part| self.eval_piece(part)).collect(), at)
             }
@@ -42,7 +48,13 @@ impl<'a> Machine<'a> {
                 let args = self.eval_arguments(args);
                 self.list_of(args, at)
             }
-            ExprKind::Map(entries) => self.eval_map(entries),
+            ExprKind::Map(entries) => {
+                let map = self.eval_map(entries);
+                if self.source(at).starts_with("struct") {
+                    self.note_struct_value(&map, at);
+                }
+                map
+            }
             ExprKind::Construct { of, fields } => self.eval_construct(of, fields, at),
             ExprKind::Member(owner, name) => {
                 let owner = self.eval(owner);
@@ -120,7 +132,7 @@ impl<'a> Machine<'a> {
                 Value::TypeAlias(self.aliases.len() - 1)
             }
             ExprKind::Import(specifier) => {
-                self.defer(at, false, move |machine| machine.import(at.file, specifier))
+                self.defer(at, Cost::Free, move |machine| machine.import(at.file, specifier))
             }
             ExprKind::Embed(path) => {
                 self.read_lua_file(path, at).unwrap_or_else(|| self.unseen(at))

@@ -23,7 +23,7 @@ pub struct Decision {
     pub otherwise: Guard,
 }
 
-const MAX_WORK: usize = 400_000;
+const MAX_WORK: usize = 200_000;
 
 #[derive(Default)]
 pub struct Guards {
@@ -58,6 +58,18 @@ impl Guards {
         })
     }
 
+    fn top(&self, guard: Guard) -> u32 {
+        self.decision(guard).map_or(0, |decision| decision.atom)
+    }
+
+    /// The guard where `atom`, which is not below its top, holds and where it does not.
+    fn sides(&self, guard: Guard, atom: u32) -> (Guard, Guard) {
+        match self.decision(guard) {
+            Some(decision) if decision.atom == atom => (decision.then, decision.otherwise),
+            _ => (guard, guard),
+        }
+    }
+
     /// If `test`, `then`, else `otherwise`.
     pub fn select(&mut self, test: Guard, then: Guard, otherwise: Guard) -> Guard {
         match (test, then, otherwise) {
@@ -72,15 +84,14 @@ impl Guards {
         if let Some(&known) = self.selections.get(&operands) {
             return known;
         }
-        let tops = operands.map(|guard| self.decision(guard));
-        let atom = tops.iter().flatten().map(|top| top.atom).max().unwrap_or_default();
-        let mut branch = |side: fn(Decision) -> Guard| {
-            let [a, b, c] =
-                [0, 1, 2].map(|i| tops[i].filter(|top| top.atom == atom).map_or(operands[i], side));
-            self.select(a, b, c)
+        let atom = self.top(test).max(self.top(then)).max(self.top(otherwise));
+        let (a, b, c) =
+            (self.sides(test, atom), self.sides(then, atom), self.sides(otherwise, atom));
+        let decision = Decision {
+            atom,
+            then: self.select(a.0, b.0, c.0),
+            otherwise: self.select(a.1, b.1, c.1),
         };
-        let decision =
-            Decision { atom, then: branch(|top| top.then), otherwise: branch(|top| top.otherwise) };
         let guard = self.decide(decision);
         self.selections.insert(operands, guard);
         guard

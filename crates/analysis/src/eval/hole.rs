@@ -244,7 +244,7 @@ impl Machine<'_> {
             parts.iter().filter_map(|symbol| symbol.hole()).map(|hole| &self.holes[HoleId(hole.id)])
         };
         // It may well keep a tag that it was given.
-        let is_lost = parts.contains(&Symbol::Byte(b'{'))
+        let is_lost = parts.iter().any(|part| matches!(part.byte(), Some(b'{' | b'}')))
             || inputs().any(|input| input.kind == HoleKind::Lost);
         let varying = inputs()
             .map(|input| input.origin)
@@ -274,7 +274,6 @@ impl Machine<'_> {
     /// The result of a call that cannot be followed. Its callbacks are taken to run.
     pub fn opaque_call(&mut self, callee: HoleId, call: &Call) -> Value {
         self.run_callbacks(call);
-        self.note_blind_spot(call);
         let origin = self.holes[callee].clone();
         let path = format!("{}.{}", origin.foreign.as_ref().unwrap_or(&origin.name), call.name);
         let text = self.source(call.at);

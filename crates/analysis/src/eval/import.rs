@@ -6,7 +6,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{FunctionId, StmtKind};
 
 use super::value::Import;
-use super::{Machine, Value};
+use super::{Cost, Machine, Value};
 use crate::program::folder;
 use crate::{FileId, Location, naming};
 
@@ -71,7 +71,7 @@ impl<'a> Machine<'a> {
             return known.clone();
         }
         let value = self.detached(at.file, |machine| {
-            machine.defer(at, false, move |machine| {
+            machine.defer(at, Cost::Free, move |machine| {
                 let found = if in_package { machine.package_member(at.file, name) } else { None };
                 found
                     .or_else(|| machine.starred(at.file, name, at, &mut Vec::new()))
@@ -144,7 +144,7 @@ impl<'a> Machine<'a> {
         let key = self.holes.intern((scope, "export", name), name, |_, _| {});
         if !self.holes.stand_ins.contains_key(&key) {
             let value = self.detached(file, |machine| {
-                machine.defer(machine.at(value.span), false, |machine| machine.eval(value))
+                machine.defer(machine.at(value.span), Cost::Free, |machine| machine.eval(value))
             });
             self.holes.stand_ins.insert(key, value);
         }

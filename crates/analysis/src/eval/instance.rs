@@ -9,12 +9,13 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Arg, ArgKind, ClassKind, Field, FunctionKind, Name, Type};
 
 use super::types::Typed;
-use super::{Call, Guard, HoleId, Machine, Shape, Value};
+use super::{Call, Cost, Guard, HoleId, Machine, Shape, Value};
 use crate::Location;
 use crate::program::{ClassRef, FunctionRef, Root, User};
 
 const MAX_CONSTRUCTORS: usize = 3;
 
+#[derive(Clone)]
 pub struct Object {
     pub class: ClassRef,
     /// The hole that its unknown members are read from.
@@ -26,9 +27,9 @@ pub struct Object {
     pub ran: Vec<FunctionRef>,
     /// It is a Go literal whose other fields are sure to be zero.
     pub has_zero_fields: bool,
-    is_built: bool,
-    recalled: FxHashMap<Name, Option<Value>>,
-    made: Guard,
+    pub is_built: bool,
+    pub recalled: FxHashMap<Name, Option<Value>>,
+    pub made: Guard,
 }
 
 impl<'a> Machine<'a> {
@@ -114,8 +115,9 @@ impl<'a> Machine<'a> {
                         let value = if is_plain {
                             machine.eval(value)
                         } else {
-                            machine
-                                .defer(machine.at(value.span), false, |machine| machine.eval(value))
+                            machine.defer(machine.at(value.span), Cost::Free, |machine| {
+                                machine.eval(value)
+                            })
                         };
                         machine.objects[id].fields.insert(field.name.clone(), value);
                     }
@@ -176,7 +178,11 @@ impl<'a> Machine<'a> {
         }
         let is_urgent = self.is_awaited(&call.renamed(name))
             || call.args.iter().any(|arg| self.holds_batch(&arg.item.value, 1));
-        let value = self.defer(at, true, move |machine| machine.construct(typed, &call));
+        let value = self.defer(at, Cost::Call, move |machine| {
+            let value = machine.construct(typed, &call);
+            machine.note_struct_value(&value, at);
+            value
+        });
         if is_urgent { self.force(&value) } else { value }
     }
 
@@ -272,7 +278,8 @@ impl<'a> Machine<'a> {
             span: self.class(class).map(|class| class.span).unwrap_or_default(),
         };
         let past = self.detached(at.file, |machine| {
-            machine.defer(at, true, move |machine| machine.construct_past(class, identity, at))
+            machine
+                .defer(at, Cost::Call, move |machine| machine.construct_past(class, identity, at))
         });
         self.objects[id].past = Some(past);
         Value::Object(id)
@@ -302,6 +309,9 @@ impl<'a> Machine<'a> {
     /// Go has no constructors, only the functions that write a struct's literal.
     fn go_constructions(&mut self, class: ClassRef) -> Option<Value> {
         let name = self.program.class_name(class);
+        if self.is_busy_with(Root::Class(class)) {
+            return None;
+        }
         let mut makers = Vec::new();
         for &file in self.program.constructing(class.file(), name).iter() {
             makers.extend(

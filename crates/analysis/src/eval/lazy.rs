@@ -9,6 +9,16 @@ use crate::Location;
 
 type Work<'a> = Box<dyn FnOnce(&mut Machine<'a>) -> Value + 'a>;
 
+/// What computing a value takes, which decides whether a mere test of it is worth that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cost {
+    Free,
+    /// It is a call, which may load files and run any amount of code.
+    Call,
+    /// It is free once this deferred call has been computed.
+    After(usize),
+}
+
 enum State<'a> {
     Pending(Here, Work<'a>),
     Running,
@@ -20,8 +30,7 @@ pub struct Thunk<'a> {
     at: Location,
     /// The first variable that it was stored in.
     name: Option<Name>,
-    /// It is, or depends on, a call.
-    pub is_costly: bool,
+    cost: Cost,
     /// Deferred calls that were handed this value, and whether each was made only for its effect.
     dependents: Vec<(usize, bool)>,
 }
@@ -30,11 +39,11 @@ impl<'a> Machine<'a> {
     pub fn defer(
         &mut self,
         at: Location,
-        is_costly: bool,
+        cost: Cost,
         work: impl FnOnce(&mut Self) -> Value + 'a,
     ) -> Value {
         let state = State::Pending(self.here.clone(), Box::new(work));
-        self.thunks.push(Thunk { state, at, name: None, is_costly, dependents: Vec::new() });
+        self.thunks.push(Thunk { state, at, name: None, cost, dependents: Vec::new() });
         Value::Lazy(self.thunks.len() - 1)
     }
 
@@ -49,16 +58,37 @@ impl<'a> Machine<'a> {
         if !value.is_unsettled() {
             return work(self, value);
         }
-        let is_costly = self.is_costly(&value);
-        self.defer(at, is_costly, move |machine| machine.each(&value, at, work))
+        self.defer(at, self.cost_of([&value]), move |machine| machine.each(&value, at, work))
     }
 
-    pub(super) fn is_costly(&self, value: &Value) -> bool {
-        match self.peek(value) {
-            Value::Lazy(id) => self.thunks[id].is_costly,
-            Value::Choice(_) => true,
-            _ => false,
+    /// The cost of a cheap operation on these values.
+    pub fn cost_of<'v>(&self, operands: impl IntoIterator<Item = &'v Value>) -> Cost {
+        let pending = |value: &Value| match self.peek(value) {
+            Value::Choice(alternatives) => {
+                alternatives.iter().find_map(|(_, value)| self.pending_call(value))
+            }
+            value => self.pending_call(&value),
+        };
+        operands.into_iter().find_map(pending).map_or(Cost::Free, Cost::After)
+    }
+
+    fn pending_call(&self, value: &Value) -> Option<usize> {
+        let Value::Lazy(id) = self.peek(value) else { return None };
+        match self.thunks[id].cost {
+            Cost::Free => None,
+            Cost::Call => Some(id),
+            Cost::After(call) => {
+                (!matches!(self.thunks[call].state, State::Done(_))).then_some(call)
+            }
         }
+    }
+
+    /// Whether a test of this value is worth computing. Of calls, only questions are, and only
+    /// when being `thorough`.
+    pub(super) fn is_worth_testing(&self, value: &Value, thorough: bool) -> bool {
+        self.pending_call(value).is_none_or(|call| {
+            thorough && crate::naming::is_question(self.source(self.thunks[call].at))
+        })
     }
 
     /// The value as far as it has been computed.
@@ -96,6 +126,7 @@ impl<'a> Machine<'a> {
             self.name_value(&value, &name);
         }
         self.thunks[id].state = State::Done(value.clone());
+        self.computed_thunks += usize::from(self.thunks[id].cost == Cost::Call);
         self.replay_dependents(id, &value);
         self.counting = counting;
         value
@@ -106,7 +137,7 @@ impl<'a> Machine<'a> {
         let is_batch = self.holds_batch(value, 2);
         let is_mutable = self.any_alternative(value, &|value| match value {
             Value::List(_) | Value::Map(_) => true,
-            Value::Object(_) => self.thunks[id].is_costly,
+            Value::Object(_) => self.thunks[id].cost != Cost::Free,
             _ => false,
         });
         for (dependent, for_effect) in std::mem::take(&mut self.thunks[id].dependents) {
@@ -117,18 +148,17 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn depend_on(&mut self, operand: &Value, dependent: &Value, for_effect: bool) {
-        match (self.peek(operand), dependent) {
-            (Value::Lazy(id), &Value::Lazy(dependent)) => {
-                self.thunks[id].dependents.push((dependent, for_effect))
+        let &Value::Lazy(dependent) = dependent else { return };
+        let operands = match self.peek(operand) {
+            Value::Choice(alternatives) => {
+                alternatives.iter().map(|(_, value)| self.peek(value)).collect()
             }
-            (Value::Choice(alternatives), _) => {
-                for (_, alternative) in
-                    alternatives.iter().filter(|(_, value)| matches!(value, Value::Lazy(_)))
-                {
-                    self.depend_on(alternative, dependent, for_effect);
-                }
+            operand => vec![operand],
+        };
+        for operand in operands {
+            if let Value::Lazy(id) = operand {
+                self.thunks[id].dependents.push((dependent, for_effect));
             }
-            _ => {}
         }
     }
 
@@ -142,7 +172,7 @@ impl<'a> Machine<'a> {
         let target = self.peek(&target);
         let is_lazy = matches!(target, Value::Lazy(_));
         let subject = target.clone();
-        let effect = self.defer(at, true, move |machine| {
+        let effect = self.defer(at, Cost::Call, move |machine| {
             machine.each(&subject, at, |machine, value| {
                 work(machine, value);
                 Value::Null

@@ -5,7 +5,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::ArgKind;
 
 use super::value::Count;
-use super::{Argument, Call, Guard, HoleId, Item, Machine, Origin, Shape, Value};
+use super::{Argument, Call, Cost, Guard, HoleId, Item, Machine, Origin, Shape, Value};
 use crate::{Location, naming};
 
 const MAX_ITEMS: usize = 2_000;
@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
             return self.new_list(items);
         }
         args.iter_mut().for_each(|arg| arg.item.value = self.snapshot(&arg.item.value));
-        self.defer(at, true, move |machine| {
+        self.defer(at, Cost::Call, move |machine| {
             let items = machine.spread(&args);
             machine.new_list(items)
         })
@@ -283,6 +283,16 @@ impl<'a> Machine<'a> {
                     matches!(key, Value::Text(_)).then(|| self.constant(&key, at)).flatten() =>
             {
                 self.settled_member(owner.clone(), &name, at)
+            }
+            // A part of what a call gave, as in `key.split(":")[1]`, is no more visible than the whole.
+            (Value::Hole(id), Some(position))
+                if self.holes[*id].is_computed && matches!(key, Value::Int(_)) =>
+            {
+                let name = format!("{}[{position}]", self.holes[*id].name);
+                let whole = *id;
+                Value::Hole(self.holes.derive(whole, position, &name, |hole, _| {
+                    hole.member_of = Some((whole, position.to_string().into()))
+                }))
             }
             (_, Some(position)) => {
                 let hole = self.as_hole(owner, at);

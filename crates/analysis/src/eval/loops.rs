@@ -66,7 +66,19 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn run_for(
+    pub(super) fn run_loop(&mut self, stmt: &'a Stmt) {
+        match &stmt.kind {
+            StmtKind::For { target, over, iterable, body } => {
+                self.run_for(target, *over, iterable, body)
+            }
+            StmtKind::While { test, body, step, tests_first } => {
+                self.run_while(test.as_ref(), body, step, *tests_first)
+            }
+            _ => {}
+        }
+    }
+
+    fn run_for(
         &mut self,
         target: &'a Pattern,
         over: Iteration,
@@ -100,7 +112,7 @@ impl<'a> Machine<'a> {
         matches!(target, Pattern::Name(name, _) if locals.contains(name))
     }
 
-    pub(super) fn run_while(
+    fn run_while(
         &mut self,
         test: Option<&'a Expr>,
         body: &'a [Stmt],

@@ -20,9 +20,10 @@ use crate::program::{ClassRef, FunctionRef, Program, Root, Unit};
 use crate::redis::RedisState;
 use crate::{FileId, Location};
 
-/// The steps that one statement or verdict may take, and that a whole run may.
-const FUEL: i64 = 20_000;
-const RESERVE: i64 = 1_000_000;
+/// The steps that one statement or verdict may take, and that a whole run may beyond its share for
+/// the length of its target.
+const FUEL: i64 = 8_000;
+const RESERVE: i64 = 40_000;
 /// Far below what the threads' stacks hold.
 const MAX_DEPTH: usize = 4_000;
 
@@ -66,6 +67,8 @@ pub struct Machine<'a> {
     pub program: &'a Program<'a>,
     /// The function whose Redis calls are judged.
     pub target: FunctionRef,
+    /// Where the names of the target's file's calls that may reach Redis end.
+    sites: &'a [u32],
     pub here: Here,
     pub guards: Guards,
     pub holes: Holes<'a>,
@@ -91,6 +94,7 @@ pub struct Machine<'a> {
     pub(super) statics: FxHashMap<ClassRef, usize>,
     /// Work that happens once a run, by the digest of what names it.
     pub(super) done: FxHashSet<u64>,
+    pub(super) computed_thunks: usize,
     pub(super) loop_depth: usize,
     /// Set while a loop's own test is evaluated.
     pub(super) counting: bool,
@@ -100,10 +104,16 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(program: &'a Program<'a>, target: FunctionRef, context: &'a Context) -> Machine<'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        target: FunctionRef,
+        sites: &'a [u32],
+        context: &'a Context,
+    ) -> Machine<'a> {
         Machine {
             program,
             target,
+            sites,
             context,
             here: Here {
                 file: target.file,
@@ -133,10 +143,12 @@ impl<'a> Machine<'a> {
             class_scopes: FxHashMap::default(),
             statics: FxHashMap::default(),
             done: FxHashSet::default(),
+            computed_thunks: 0,
             loop_depth: 0,
             counting: false,
             fuel: FUEL,
-            reserve: RESERVE,
+            reserve: RESERVE
+                + 4 * program.function(target).span.range().len().max(200 * sites.len()) as i64,
             depth: 0,
         }
     }
@@ -176,6 +188,11 @@ impl<'a> Machine<'a> {
     /// Whether the Redis calls made right here are the ones to judge.
     pub fn is_observing(&self) -> bool {
         !self.here.muted && self.current_function() == Some(self.target)
+    }
+
+    /// Whether the call with this callee is one that is to be judged.
+    pub(super) fn is_site(&self, callee: Location) -> bool {
+        self.is_observing() && self.sites.binary_search(&callee.span.end).is_ok()
     }
 
     pub(super) fn activation(&mut self) -> &mut Activation {

@@ -17,6 +17,7 @@ struct Entry {
     value: Option<Value>,
 }
 
+#[derive(Clone)]
 pub struct Map {
     /// In the order written; a later entry hides an earlier.
     entries: Vec<Entry>,

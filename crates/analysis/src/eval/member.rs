@@ -6,7 +6,7 @@ use slotlint_keyspace::HoleKind;
 use slotlint_syntax::ir::{FunctionKind, Name};
 
 use super::value::Closure;
-use super::{Call, HoleId, Machine, Shape, Value};
+use super::{Call, Cost, HoleId, Machine, Shape, Value};
 use crate::Location;
 
 impl<'a> Machine<'a> {
@@ -17,12 +17,15 @@ impl<'a> Machine<'a> {
             Value::Object(id) => {
                 match self.objects[id].fields.get(&name).cloned().map(|value| self.narrow(&value)) {
                     Some(value)
-                        if !matches!(value, Value::Null) || self.objects[id].past.is_some() =>
+                        if !matches!(value, Value::Null)
+                            || self.objects[id].past.is_some()
+                            || self.is_writing(&name) =>
                     {
                         value
                     }
                     // What is written after this read must not show in it.
-                    _ => self.defer(at, false, move |machine| machine.recall_member(id, &name, at)),
+                    _ => self
+                        .defer(at, Cost::Free, move |machine| machine.recall_member(id, &name, at)),
                 }
             }
             Value::Map(id) if let Some(value) = self.plain_entry(id, &name) => value,
@@ -30,13 +33,24 @@ impl<'a> Machine<'a> {
                 self.settled_member(owner, &name, at)
             }
             Value::Hole(id) if self.holes[id].ty.is_none() => self.settled_member(owner, &name, at),
-            _ => self.defer(at, self.is_costly(&owner), move |machine| {
+            _ => self.defer(at, self.cost_of([&owner]), move |machine| {
                 let alternatives = machine.present(&owner, at);
                 machine.each_of(alternatives, |machine, owner| {
                     machine.settled_member(owner, &name, at)
                 })
             }),
         }
+    }
+
+    /// Whether the running function sets this field, and so would only find its own value there later.
+    fn is_writing(&self, field: &str) -> bool {
+        self.current_function().is_some_and(|function| {
+            self.unit(function.file)
+                .index
+                .field_writers
+                .get(field)
+                .is_some_and(|writers| writers.contains(&function.id))
+        })
     }
 
     pub fn settled_member(&mut self, owner: Value, name: &str, at: Location) -> Value {

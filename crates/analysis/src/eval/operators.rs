@@ -22,13 +22,13 @@ impl<'a> Machine<'a> {
             return text_of(terms, at);
         }
         let is_settled = terms.iter().all(|term| !self.peek(&term.value).is_unsettled());
-        let is_costly = terms.iter().any(|term| self.is_costly(&term.value));
+        let cost = self.cost_of(terms.iter().map(|term| &term.value));
         let terms: Vec<Item> =
             terms.iter().map(|term| term.with(self.snapshot(&term.value))).collect();
         if is_settled {
             self.settled_sum(terms, at)
         } else {
-            self.defer(at, is_costly, move |machine| machine.settled_sum(terms, at))
+            self.defer(at, cost, move |machine| machine.settled_sum(terms, at))
         }
     }
 
@@ -69,6 +69,10 @@ impl<'a> Machine<'a> {
         operands: [Value; 2],
         at: Location,
     ) -> Value {
+        let mut operands = operands;
+        if matches!((sign, &operands[0]), ("+" | "*", Value::Int(_))) {
+            operands.reverse();
+        }
         let result =
             operands[0].example().zip(operands[1].example()).and_then(|(a, b)| apply(a, b));
         match (result, &operands) {
@@ -98,7 +102,7 @@ impl<'a> Machine<'a> {
             self.note_brace_test(&operands[1].value, &operands[..1]);
         }
         let [left, right] = operands.map(|operand| operand.with(self.snapshot(&operand.value)));
-        let is_costly = self.is_costly(&left.value) || self.is_costly(&right.value);
+        let cost = self.cost_of([&left.value, &right.value]);
         let is_settled = |value: &Value| {
             !value.is_unsettled()
                 && !matches!(value, Value::Text(_) | Value::List(_) | Value::Map(_))
@@ -112,7 +116,7 @@ impl<'a> Machine<'a> {
                 }),
             })
         };
-        if is_cheap { work(self) } else { self.defer(at, is_costly, work) }
+        if is_cheap { work(self) } else { self.defer(at, cost, work) }
     }
 
     fn apply(&mut self, operator: Operator, operands: [Value; 2], at: Location) -> Value {

@@ -3,7 +3,7 @@
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId};
 
-use super::{Call, Machine, Value};
+use super::{Call, Cost, Machine, Value};
 use crate::program::walk::last_name;
 use crate::{Location, naming};
 
@@ -34,7 +34,6 @@ impl<'a> Machine<'a> {
             is_unused,
             ..Call::bare(name, at)
         };
-        self.forget_addressed(args);
         if is_super {
             return self.call_super(&call);
         }
@@ -53,22 +52,10 @@ impl<'a> Machine<'a> {
         if self.has_effects(&target, &call) {
             return self.invoke(&target, &call);
         }
-        let computed_receiver = if let ExprKind::Index(receiver, _) = &callee.kind {
-            Some(self.at(receiver.span))
-        } else {
-            None
-        };
-        if self.is_observing() && self.may_reach_redis(&call, receiver.or(computed_receiver)) {
+        if self.is_site(self.at(callee.span)) {
             return self.invoke(&target, &Call { can_wait: true, ..call });
         }
         self.defer_call(target, call)
-    }
-
-    fn may_reach_redis(&self, call: &Call, receiver: Option<Location>) -> bool {
-        let receiver = receiver.map(|receiver| self.source(receiver));
-        self.program
-            .call_interest(call.at.file, &call.name, receiver, call.keyword("keys").is_some())
-            .is_some()
     }
 
     fn invoke(&mut self, target: &Value, call: &Call) -> Value {
@@ -81,6 +68,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn defer_call(&mut self, target: Value, mut call: Call) -> Value {
         call.can_wait = false;
+        let target = self.snapshot(&target);
         call.args.iter_mut().for_each(|arg| arg.item.value = self.snapshot(&arg.item.value));
         let operands: Vec<Value> =
             call.args.iter().map(|arg| arg.item.value.clone()).chain([target.clone()]).collect();
@@ -88,8 +76,8 @@ impl<'a> Machine<'a> {
         // Built-ins that only pass a value on cost what their operands do.
         let is_cheap =
             matches!(call.name.as_str(), "len" | "str" | "string" | "String" | "bool" | "Boolean");
-        let is_costly = !is_cheap || operands.iter().any(|operand| self.is_costly(operand));
-        let result = self.defer(call.at, is_costly, move |machine| machine.invoke(&target, &call));
+        let cost = if is_cheap { self.cost_of(&operands) } else { Cost::Call };
+        let result = self.defer(call.at, cost, move |machine| machine.invoke(&target, &call));
         operands.iter().for_each(|operand| self.depend_on(operand, &result, for_effect));
         result
     }
@@ -103,6 +91,13 @@ impl<'a> Machine<'a> {
             return true;
         }
         let is_stateful = self.any_alternative(target, &|target| match target {
+            Value::List(_)
+                if !call.is_unused
+                    && !self.has_open_batch()
+                    && matches!(call.name.as_str(), "map" | "flatMap" | "filter") =>
+            {
+                false
+            }
             Value::List(_)
             | Value::Batch(_)
             | Value::Client(_)
@@ -128,7 +123,7 @@ impl<'a> Machine<'a> {
             matches!(call.name.as_str(), "set" | "dict" | "list" | "Set" | "Map" | "defaultdict")
                 && call.receiver.is_none();
         is_stateful
-            || (is_collection && call.args.iter().all(|arg| !self.is_costly(&arg.item.value)))
+            || (is_collection && call.args.is_empty())
             || self.holds_batch(target, 1)
             || call.args.iter().any(|arg| {
                 self.holds_batch(&arg.item.value, 2) || self.may_be_changed(&arg.item.value, call)
@@ -142,17 +137,20 @@ impl<'a> Machine<'a> {
             })
         };
         self.any_alternative(argument, &|argument| match argument {
-            Value::List(id) => (call.is_unused && !is_logging()) || self.lists[*id].is_empty(),
+            Value::List(_) => call.is_unused && !is_logging(),
+            // A mixin, or one of Go's functional options.
             Value::Map(_) | Value::Object(_) => {
-                call.is_unused && call.args.len() <= 2 && !is_logging()
+                call.is_unused
+                    && call.args.len() == 1
+                    && (call.receiver.is_none() || call.name == "apply")
             }
             Value::Function(closure) => {
                 let is_inline =
                     self.function(closure.function).parent != Some(FunctionId::TOP_LEVEL);
                 is_inline
-                    && (call.is_unused
-                        || self.has_open_batch()
-                        || matches!(call.name.as_str(), "map" | "forEach" | "then"))
+                    && (self.has_open_batch()
+                        || naming::contains_any(&call.name, &["each"])
+                        || (call.name == "on" && self.is_observing()))
             }
             _ => false,
         })

@@ -5,7 +5,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::FunctionId;
 
 use super::machine::Activation;
-use super::{Guard, Machine, Value};
+use super::{Cost, Guard, Machine, Value};
 use crate::program::FunctionRef;
 use crate::{FileId, Location};
 
@@ -45,6 +45,18 @@ impl<'a> Machine<'a> {
         scopes
             .take_while(|&scope| self.scopes[scope].parent.is_some())
             .find(|&scope| self.scopes[scope].variables.contains_key(name))
+    }
+
+    /// Whether a name is a variable of the code that is running, as opposed to a module's.
+    pub(super) fn is_bound_here(&self, name: &str) -> bool {
+        let is_top_level =
+            self.current_function().is_none_or(|function| function.id == FunctionId::TOP_LEVEL);
+        let in_module = || {
+            self.module_scopes
+                .get(&self.here.file)
+                .is_some_and(|&scope| self.scopes[scope].variables.contains_key(name))
+        };
+        self.local_scope_of(name).is_some() || (is_top_level && in_module())
     }
 
     pub(super) fn read(&mut self, name: &'a str, at: Location) -> Value {
@@ -116,7 +128,7 @@ impl<'a> Machine<'a> {
         }
         let at = Location { file, span: Default::default() };
         let written = self.detached(file, |machine| {
-            machine.defer(at, false, move |machine| {
+            machine.defer(at, Cost::Free, move |machine| {
                 let current = machine.scopes[scope].variables.insert(name, initial.clone());
                 let files = if is_shared {
                     machine.program.writing(file, name).to_vec()

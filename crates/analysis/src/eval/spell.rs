@@ -113,6 +113,12 @@ impl Machine<'_> {
             return;
         }
         let mut alternatives = self.present(value, at);
+        // Whatever chose between a lost value and another cannot be trusted either.
+        if let Some((_, lost)) = alternatives.iter().find(
+            |(_, value)| matches!(value, Value::Hole(id) if self.holes[*id].kind == HoleKind::Lost),
+        ) {
+            alternatives = vec![(Guard::TRUE, lost.clone())];
+        }
         let mut ways = 0;
         for (guard, _) in &alternatives {
             ways += speller

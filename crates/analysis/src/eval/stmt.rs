@@ -70,11 +70,10 @@ impl<'a> Machine<'a> {
                 self.here.path =
                     if ends == (taken, skipped) { path } else { self.guards.or(ends.0, ends.1) };
             }
-            StmtKind::For { target, over, iterable, body } => {
-                self.run_for(target, *over, iterable, body)
-            }
-            StmtKind::While { test, body, step, tests_first } => {
-                self.run_while(test.as_ref(), body, step, *tests_first)
+            StmtKind::For { .. } | StmtKind::While { .. } => {
+                if !self.postpone(stmt) {
+                    self.run_loop(stmt);
+                }
             }
             StmtKind::Block(body) => self.run_block(body),
             StmtKind::Breakable(body) => self.breakable(|machine| machine.run_block(body)),
@@ -117,7 +116,11 @@ impl<'a> Machine<'a> {
         binding: Binding,
     ) {
         let at = self.at(value.span);
+        let is_variable = matches!(value.kind, ExprKind::Name(_) | ExprKind::Member(..));
         let mut value = self.eval(value);
+        if is_variable && self.language() == Language::Go && self.sigil(at) != Some(b'&') {
+            value = self.copied(value, self.sigil(at) == Some(b'*'), at);
+        }
         if let Some(ty) = annotation {
             let is_global =
                 self.current_function().is_none_or(|function| function.id == FunctionId::TOP_LEVEL);

@@ -163,7 +163,7 @@ impl<'a> Machine<'a> {
                 }) => {}
             _ => return value,
         }
-        self.defer(at, self.is_costly(&value), move |machine| {
+        self.defer(at, self.cost_of([&value]), move |machine| {
             machine.each(&value, at, |machine, value| machine.refine_type(value, typed, at))
         })
     }

@@ -7,15 +7,29 @@ use slotlint_syntax::ir::{ClassId, FunctionId, FunctionKind, Owner};
 
 use super::search::{mentions, occurrences};
 use super::walk::last_name;
-use super::{ClassRef, FunctionRef, Program, Root, User, folder, stem};
+use super::{ClassRef, FunctionRef, Program, Root, User, import_name, stem};
 use crate::{FileId, naming};
 
 impl Program<'_> {
     pub fn users(&self, root: Root) -> Arc<[User]> {
-        self.users.get(root, || {
+        self.find_users(root, false)
+    }
+
+    /// The users in files that could pass a brace.
+    pub fn users_with_braces(&self, root: Root) -> Arc<[User]> {
+        self.find_users(root, true)
+    }
+
+    fn find_users(&self, root: Root, needs_braces: bool) -> Arc<[User]> {
+        let needs_braces = needs_braces && !self.settings.skip_prefilter;
+        self.users.get((root, needs_braces), || {
             let name = self.name_of(root);
             let mut users = Vec::new();
-            for file in self.files_that_may_use(root, name) {
+            for file in self
+                .files_that_may_use(root, name)
+                .into_iter()
+                .filter(|&file| !needs_braces || self.may_pass_braces(file))
+            {
                 let unit = self.unit(file);
                 let aliases = unit.index.aliases.iter().filter(|(original, _)| original == name);
                 for name in aliases.map(|(_, alias)| alias.as_str()).chain([name]) {
@@ -116,27 +130,15 @@ impl Program<'_> {
     }
 
     /// The files whose imports end in the name of this module or package.
-    pub(super) fn importers(&self, home: FileId) -> Vec<FileId> {
+    fn importers(&self, home: FileId) -> Vec<FileId> {
         let source = self.file(home);
-        let name = if source.language == Language::Go {
-            stem(folder(&source.path))
-        } else {
-            stem(&source.path)
-        };
-        let imports = |&file: &FileId| {
-            let text = &self.file(file).text;
-            occurrences(text, name).any(|at| match source.language {
-                Language::Python => {
-                    let line = text[..at].rsplit('\n').next().unwrap_or_default().trim_start();
-                    line.starts_with("from ") || line.starts_with("import ")
-                }
-                _ => {
-                    text[..at].ends_with('/')
-                        && text[at + name.len()..].starts_with(['"', '\'', '.'])
-                }
-            })
-        };
-        self.mentioning(source.language, name).iter().copied().filter(imports).collect()
+        let imports =
+            |&file: &FileId| self.file(file).imported_names().contains(import_name(source));
+        self.mentioning(source.language, import_name(source))
+            .iter()
+            .copied()
+            .filter(imports)
+            .collect()
     }
 }
 
@@ -153,5 +155,5 @@ fn is_used(before: &str, after: &str) -> bool {
 pub fn is_distinctive(name: &str) -> bool {
     let normalised = slotlint_rules::normalise(name);
     !naming::is_common_method(&normalised)
-        && (naming::words(name).len() > 1 || super::interest(name).is_some())
+        && (naming::words(name).count() > 1 || super::interest(name).is_some())
 }

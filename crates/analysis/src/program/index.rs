@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use slotlint_syntax::ir::{
-    Arg, ArgKind, Expr, ExprKind, FunctionId, Module, Name, Owner, Pattern, Span, StmtKind, Type,
+    Arg, Expr, ExprKind, FunctionId, Module, Name, Owner, Pattern, StmtKind, Type,
 };
 
 use super::walk::{Node, last_name, root, targets, walk};
@@ -25,23 +25,16 @@ pub struct Index {
     pub global_writers: ByName<FunctionId>,
     /// By the owner's name, then the method's.
     pub methods: FxHashMap<Name, FxHashMap<Name, FunctionId>>,
+    /// Where the callee of each call ends, in order.
+    pub call_ends: Vec<u32>,
     /// By function.
     pub functions: Vec<FunctionFacts>,
 }
 
 #[derive(Debug, Default)]
 pub struct FunctionFacts {
-    pub calls: Vec<CallFacts>,
     pub variables: FxHashSet<Name>,
     pub writes_fields: bool,
-}
-
-#[derive(Debug)]
-pub struct CallFacts {
-    /// Empty for a computed method, as in `client[name]()`.
-    pub name: Name,
-    pub receiver: Option<Span>,
-    pub passes_keys: bool,
 }
 
 fn add<T: PartialEq>(table: &mut ByName<T>, name: &str, item: T) {
@@ -80,6 +73,7 @@ impl Index {
                 add(&mut index.global_writers, name, id);
             }
         }
+        index.call_ends.sort_unstable();
         index.index_top_level(module);
         index
     }
@@ -113,7 +107,7 @@ impl Index {
                         touched.extend(bound_name(target))
                     }
                     StmtKind::Export { name, .. } => {
-                        drop(self.exports.insert(name.clone(), position))
+                        self.exports.insert(name.clone(), position);
                     }
                     StmtKind::ImportAll(specifier) => self.star_imports.push(specifier.clone()),
                     StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. }) => {
@@ -240,13 +234,7 @@ impl<'m> Scan<'_, 'm> {
         if matches!(name, "map" | "forEach" | "flatMap" | "then" | "partial" | "submit") {
             args.iter().filter_map(|arg| last_name(&arg.value)).for_each(|name| self.uses(name));
         }
-        let passes_keys =
-            args.iter().any(|arg| matches!(&arg.kind, ArgKind::Keyword(name) if name == "keys"));
-        self.facts.calls.push(CallFacts {
-            name: name.into(),
-            receiver: receiver.map(|receiver| receiver.span),
-            passes_keys,
-        });
+        self.index.call_ends.push(callee.span.end);
     }
 
     fn note_alias(&mut self, target: &Pattern, value: &Expr) {

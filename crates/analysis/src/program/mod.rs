@@ -1,9 +1,12 @@
 //! The project as every thread sees it: modules parsed on demand, and searches over their text.
 
+mod braces;
 mod callers;
+mod imports;
 mod index;
 mod search;
 mod seeds;
+mod sites;
 mod usage;
 mod vocabulary;
 pub mod walk;
@@ -18,9 +21,11 @@ use slotlint_rules::Ecosystem;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{ClassId, Function, FunctionId, Module};
 
+pub use braces::has_key_braces;
 pub use callers::is_distinctive;
+pub use imports::{import_name, imported_names};
 pub use index::Index;
-pub use seeds::Signs;
+pub use sites::Signs;
 pub use vocabulary::{Interest, interest, is_redis_only};
 
 use crate::{FileId, FileProblem, Resolver, Settings, SourceFile, Sources};
@@ -115,7 +120,9 @@ pub struct Program<'a> {
     empty: OnceLock<Unit>,
     scripts: elsa::sync::FrozenMap<String, Box<(String, Option<Unit>)>>,
     mentions: Memo<(Language, String), [FileId]>,
-    users: Memo<Root, [User]>,
+    methods: Memo<(FileId, String), [String]>,
+    users: Memo<(Root, bool), [User]>,
+    brace_sources: OnceLock<braces::Sources>,
     usage: [OnceLock<usage::Usage>; 3],
 }
 
@@ -133,7 +140,9 @@ impl<'a> Program<'a> {
             empty: OnceLock::new(),
             scripts: elsa::sync::FrozenMap::new(),
             mentions: Memo::new(),
+            methods: Memo::new(),
             users: Memo::new(),
+            brace_sources: OnceLock::new(),
             usage: Default::default(),
         }
     }

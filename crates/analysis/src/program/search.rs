@@ -23,7 +23,7 @@ pub fn mentions(text: &str, word: &str) -> bool {
 }
 
 /// The text of a line before and after a word.
-fn surroundings(text: &str, at: usize, length: usize) -> (&str, &str) {
+pub fn surroundings(text: &str, at: usize, length: usize) -> (&str, &str) {
     const REACH: usize = 200;
     let before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
     let after = &text[at + length..text.floor_char_boundary(at + length + REACH)];
@@ -135,6 +135,19 @@ impl Program<'_> {
             self.mentioning(language, name).iter().copied().filter(holds).collect()
         });
         !defining.is_empty()
+    }
+
+    /// The methods that a file calls on anything of this name.
+    pub fn methods_called_on(&self, file: FileId, receiver: &str) -> Arc<[String]> {
+        self.methods.get((file, receiver.to_owned()), || {
+            let sites = super::sites::call_sites(&self.file(file).text)
+                .filter(|site| site.receiver() == receiver);
+            sites
+                .map(|site| site.name.to_owned())
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect()
+        })
     }
 
     /// The Lua file that a program names by a path, which may be relative to anything.

@@ -8,7 +8,7 @@ use slotlint_syntax::Language;
 use super::signature::Bound;
 use super::{Client, Request};
 use crate::Location;
-use crate::eval::{Call, Guard, Item, Machine, Value};
+use crate::eval::{Call, Cost, Guard, Item, Machine, Value};
 
 impl<'a> Machine<'a> {
     /// `None` if the receiver has nothing to do with Redis.
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
                         bound.value(Role::Script)
                     };
                     let argv: Vec<Item> = bound.all(Role::Argv).cloned().collect();
-                    let argv = self.defer(call.at, true, move |machine| {
+                    let argv = self.defer(call.at, Cost::Call, move |machine| {
                         let is_list = |machine: &mut Machine, value: &Value, _: &Item| {
                             machine.is_list(value).unwrap_or(machine.language() != Language::Go)
                         };

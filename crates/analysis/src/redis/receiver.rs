@@ -234,22 +234,15 @@ impl<'a> Machine<'a> {
         if !(naming::may_be_client(name) || naming::may_be_batch(name)) {
             return false;
         }
-        let calls = self.unit(call.at.file).index.functions.iter().flat_map(|facts| &facts.calls);
-        let mut on_it = calls.filter(|other| {
-            other
-                .receiver
-                .is_some_and(|span| naming::last_segment(&file.text[span.range()]) == name)
+        let methods = self.program.methods_called_on(call.at.file, name);
+        let has_other_uses = methods.iter().any(|method| {
+            naming::has_word(
+                method,
+                &["post", "put", "query", "cursor", "commit", "request", "fetchone"],
+            )
         });
-        if file.signs().imports_client && naming::is_raw_client(name) {
-            // Unless the same name is also used for SQL or HTTP.
-            return !on_it.clone().any(|other| {
-                naming::has_word(
-                    &other.name,
-                    &["post", "put", "query", "cursor", "commit", "request", "fetchone"],
-                )
-            }) || on_it.any(|other| is_redis_only(&other.name));
-        }
-        on_it.any(|other| is_redis_only(&other.name))
+        methods.iter().any(|method| is_redis_only(method))
+            || (file.signs().imports_client && naming::is_raw_client(name) && !has_other_uses)
     }
 
     fn guess_library(&self, receiver: &str, call: &Call) -> Option<&'static Library> {
@@ -337,8 +330,12 @@ impl<'a> Machine<'a> {
         Some(self.perform(&Value::Client(Rc::new(client)), signature, call))
     }
 
-    pub fn note_blind_spot(&mut self, call: &Call) {
-        if !self.program.settings.inventory || self.language() == Language::Lua {
+    pub fn note_blind_spot(&mut self, callee: HoleId, call: &Call) {
+        let is_library = self.holes[callee]
+            .foreign
+            .as_ref()
+            .is_some_and(|path| !naming::contains_any(path, &["log", "fmt.", "typing", "reflect"]));
+        if !(self.program.settings.inventory && self.is_observing() && is_library) {
             return;
         }
         for arg in &call.args {
@@ -352,7 +349,7 @@ impl<'a> Machine<'a> {
             let is_client =
                 |value: &Value| matches!(value, Value::Client(client) if !client.is_exempt);
             if is_client(&value)
-                || (matches!(value, Value::Hole(_)) && naming::names_client(text))
+                || matches!(value, Value::Hole(hole) if naming::names_client(text) || self.shapes_of(hole).iter().any(|shape| matches!(shape, Shape::Export(..))))
                 || options.iter().any(|(_, option)| is_client(&self.any_one(option, call.at)))
             {
                 let callee = self

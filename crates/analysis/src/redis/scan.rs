@@ -8,7 +8,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::Pattern;
 
 use super::Client;
-use crate::eval::{Call, Glyph, Item, Machine, Value};
+use crate::eval::{Call, Cost, Glyph, Item, Machine, Value};
 use crate::{Location, naming};
 
 /// A cursor with a page of keys, or an iterator over pages or keys.
@@ -87,7 +87,7 @@ impl Machine<'_> {
     pub fn matching_keys(&mut self, scan: &Scan, at: Location) -> Vec<Item> {
         let keys = [0, 1].map(|_| {
             let pattern = scan.pattern.clone();
-            self.defer(at, false, move |machine| machine.one_match(&pattern))
+            self.defer(at, Cost::Free, move |machine| machine.one_match(&pattern))
         });
         let collection = self.unseen(at);
         self.representatives(&collection, keys, scan.pattern.at)

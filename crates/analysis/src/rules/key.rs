@@ -1,6 +1,6 @@
 //! A key as the rules see it: one spelling, with the client's prefix in front.
 
-use slotlint_keyspace::{HoleKind, Symbol, Template};
+use slotlint_keyspace::{Hole, HoleKind, Symbol, Template};
 
 use crate::eval::{Glyph, Guard, HoleId, Item, Machine, Value};
 use crate::program::Root;
@@ -148,18 +148,20 @@ impl Machine<'_> {
         }
     }
 
-    /// Whose users could change how these keys hash, the likeliest first.
-    pub fn roots_of_keys(&mut self, keys: &[&SpelledKey]) -> Vec<Root> {
-        let leading =
-            keys.iter().flat_map(|key| key.template().leading_holes()).map(|hole| HoleId(hole.id));
-        let deciding =
+    /// Notes whose users could change how these keys hash, the likeliest first.
+    pub fn add_roots(&self, keys: &[&SpelledKey], seen: &mut super::Observation) {
+        let roots = |hole: Hole| self.holes[HoleId(hole.id)].roots.iter().copied();
+        seen.roots
+            .extend(keys.iter().flat_map(|key| key.template().leading_holes()).flat_map(roots));
+        let hashed =
             keys.iter().flat_map(|key| key.template().hashed()).filter_map(|symbol| symbol.hole());
-        let is_tagged = keys.iter().any(|key| key.template().tag().is_some());
-        // Outside a tag, callers can only matter by passing one.
-        let deciding = deciding
-            .filter(|hole| is_tagged || hole.kind != HoleKind::Plain)
-            .map(|hole| HoleId(hole.id));
-        leading.chain(deciding).flat_map(|hole| self.holes[hole].roots.clone()).collect()
+        let may_coincide = keys.iter().any(|key| key.template().tag().is_some());
+        if may_coincide {
+            seen.roots.extend(hashed.flat_map(roots));
+        } else {
+            seen.brace_roots
+                .extend(hashed.filter(|hole| hole.kind != HoleKind::Plain).flat_map(roots));
+        }
     }
 
     pub fn roots_of_value(&mut self, value: &Value, at: Location) -> Vec<Root> {

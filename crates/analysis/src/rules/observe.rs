@@ -25,6 +25,8 @@ pub struct Observation {
     pub aspect: Aspect,
     /// Whose users could change the result.
     pub roots: Vec<Root>,
+    /// Whose users could change it only by passing braces.
+    pub brace_roots: Vec<Root>,
     /// The keys are whole parameters, so a fault is the caller's.
     pub is_forwarded: bool,
     /// The running functions, innermost first, with where each was called.
@@ -43,6 +45,7 @@ impl Machine<'_> {
             at,
             aspect,
             roots: Vec::new(),
+            brace_roots: Vec::new(),
             is_forwarded: false,
             calls,
             group: None,
@@ -99,7 +102,12 @@ impl Machine<'_> {
                     || key.as_whole_hole() == Some(hole)
                     || crate::naming::has_word(&self.holes[hole].name, &["key"])
             });
-            seen.roots.extend(passed.flat_map(|hole| self.holes[hole].roots.clone()));
+            let roots = if self.program.settings.inventory {
+                &mut seen.roots
+            } else {
+                &mut seen.brace_roots
+            };
+            roots.extend(passed.flat_map(|hole| self.holes[hole].roots.clone()));
             if self.program.settings.inventory {
                 seen.uses.push(KeyUse {
                     at: key.used_at,
@@ -307,7 +315,7 @@ impl Machine<'_> {
                 .iter()
                 .filter(|key| pair.iter().any(|own| own.argument == key.argument))
                 .collect();
-            seen.roots = self.roots_of_keys(&rivals);
+            self.add_roots(&rivals, &mut seen);
             if rivals.len() > 2 {
                 seen.roots.extend(self.roots_of_guard(judgement.guard));
             }

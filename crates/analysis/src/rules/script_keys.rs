@@ -78,7 +78,7 @@ impl Machine<'_> {
                 None => continue,
             };
             if let Some(partner) = partner.filter(|_| verdict != Verdict::Same) {
-                seen.roots.extend(self.roots_of_keys(&[partner, &key]));
+                self.add_roots(&[partner, &key], seen);
             }
             if verdict > worst.as_ref().map_or(Verdict::Unknown, |(verdict, ..)| *verdict)
                 && self.is_feasible(key.guard)

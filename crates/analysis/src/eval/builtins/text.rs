@@ -156,6 +156,10 @@ impl Machine<'_> {
             "joinpath" | "with_name" => {
                 Value::concat([Value::literal("/", at), call.args.last()?.item.value.clone()], at)
             }
+            "format" if self.language() == Language::Lua => {
+                let values = self.spread(&call.args);
+                self.printf(text, values, None, at)
+            }
             "format" | "format_map" => self.brace_format(text, call),
             "join" => {
                 let items = self.elements(&call.value(0)?, call.arg(0)?.at);
@@ -179,7 +183,10 @@ impl Machine<'_> {
             "split" => {
                 let separator = constant(self, 0)
                     .filter(|separator| !separator.is_empty() && call.args.len() == 1)?;
-                self.constant(text, at)?;
+                // A value may well hold a separator such as `:`, but not a longer marker.
+                if separator.len() == 1 {
+                    self.constant(text, at)?;
+                }
                 self.respell(text, at, |machine, glyphs| {
                     let parts = split(&glyphs, separator.as_bytes(), usize::MAX);
                     machine.tuple(parts.into_iter().map(|part| text_from(part.to_vec(), at)), at)

@@ -1,0 +1,65 @@
+//! Go's pointers and struct copies. The IR drops `&` and `*`, so they are read from the text.
+
+use slotlint_syntax::Language;
+
+use super::hole::digest;
+use super::{Machine, Value};
+use crate::Location;
+
+impl<'a> Machine<'a> {
+    /// The byte before a Go expression.
+    pub(super) fn sigil(&self, at: Location) -> Option<u8> {
+        let is_go = self.language_of(at.file) == Language::Go;
+        let before =
+            &is_go.then(|| self.program.file(at.file))?.text.as_bytes()[..at.span.start as usize];
+        before.last().copied().filter(|_| !before.ends_with(b"&&"))
+    }
+
+    /// A variable whose address is taken may hold anything afterwards.
+    pub(super) fn forget_addressed(&mut self, name: &'a str, value: Value, at: Location) {
+        let forgotten = self.then(value, at, move |machine, value| match value {
+            Value::Object(id) => {
+                machine.objects[id].has_zero_fields = false;
+                machine.done.remove(&digest(&("struct", id as u64, true)));
+                value
+            }
+            Value::List(id) if machine.is_string_builder(id) => value,
+            Value::Hole(_) | Value::Client(_) => value,
+            _ => machine.unseen(at),
+        });
+        self.write(name, forgotten);
+    }
+
+    /// Remembers that a literal made a struct, and no pointer to one.
+    pub(super) fn note_struct_value(&mut self, value: &Value, at: Location) {
+        if self.sigil(at) != Some(b'&') && !self.source(at).starts_with("new(") {
+            self.first_time(("struct", value.address(), matches!(value, Value::Object(_))));
+        }
+    }
+
+    /// What an assignment stores: a copy, if the value is a struct or `is_dereferenced`.
+    pub(super) fn copied(&mut self, value: Value, is_dereferenced: bool, at: Location) -> Value {
+        self.then(value, at, move |machine, value| {
+            let is_struct = is_dereferenced
+                || machine.done.contains(&digest(&(
+                    "struct",
+                    value.address(),
+                    matches!(value, Value::Object(_)),
+                )));
+            match value {
+                Value::Object(id) if is_struct => {
+                    machine.objects.push(super::instance::Object {
+                        made: machine.here.path,
+                        ..machine.objects[id].clone()
+                    });
+                    Value::Object(machine.objects.len() - 1)
+                }
+                Value::Map(id) if is_struct && !is_dereferenced => {
+                    machine.maps.push(machine.maps[id].clone());
+                    Value::Map(machine.maps.len() - 1)
+                }
+                value => value,
+            }
+        })
+    }
+}

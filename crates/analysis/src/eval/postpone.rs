@@ -1,0 +1,154 @@
+//! Puts off a whole loop. Running one needs its iterable computed, and most loops build no key.
+
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{ExprKind, Pattern, Stmt, StmtKind};
+
+use super::lazy::Cost;
+use super::machine::{Activation, Here};
+use super::{Call, Machine, Value};
+use crate::program::FunctionRef;
+use crate::program::walk::{Node, last_name, root, targets, walk};
+
+/// What a loop reads and changes.
+#[derive(Default)]
+struct Footprint<'a> {
+    reads: Vec<&'a str>,
+    assigns: Vec<&'a str>,
+    /// Variables whose values it may change in place.
+    touches: Vec<&'a str>,
+    must_run: bool,
+}
+
+impl<'a> Machine<'a> {
+    /// Replaces what a loop would change by values that run it on demand. False if it must run now.
+    pub(super) fn postpone(&mut self, stmt: &'a Stmt) -> bool {
+        if self.language() == Language::Lua {
+            return false;
+        }
+        let Footprint { reads, assigns, touches, must_run } = self.footprint(stmt);
+        let at = self.at(stmt.span);
+        let mut locals: Vec<&str> = reads
+            .into_iter()
+            .chain(assigns.iter().copied())
+            .filter(|name| self.is_bound_here(name))
+            .collect();
+        locals.sort_unstable();
+        locals.dedup();
+        let values: Vec<Value> = locals.iter().map(|name| self.read(name, at)).collect();
+        if must_run || values.iter().any(|value| self.holds_batch(value, 1)) {
+            return false;
+        }
+        // It gets its own copy of the variables, which later statements cannot reach.
+        let scope = self.new_scope(self.here.scope);
+        let mut changed = Vec::new();
+        for (name, value) in locals.into_iter().zip(values) {
+            let is_changed = assigns.contains(&name)
+                || (touches.contains(&name)
+                    && matches!(
+                        value,
+                        Value::List(_) | Value::Map(_) | Value::Lazy(_) | Value::Choice(_)
+                    ));
+            let value = if is_changed { value } else { self.snapshot(&value) };
+            self.scopes[scope].variables.insert(name, value);
+            changed.extend(is_changed.then_some(name));
+        }
+        let ran = self.within(Here { scope, ..self.here.clone() }, |machine| {
+            machine.defer(at, Cost::Call, move |machine| {
+                machine.activations.push(Activation::default());
+                machine.run_loop(stmt);
+                machine.activations.pop();
+                Value::Null
+            })
+        });
+        for name in changed {
+            let ran = ran.clone();
+            let result = self.defer(at, self.cost_of([&ran]), move |machine| {
+                machine.force(&ran);
+                machine.scopes[scope].variables[name].clone()
+            });
+            self.write(name, result);
+        }
+        true
+    }
+
+    fn footprint(&self, stmt: &'a Stmt) -> Footprint<'a> {
+        let mut footprint = Footprint::default();
+        // A function that is only on the way to the target runs for none of its results.
+        let gives_results = !self.is_on_the_way() || self.here.muted;
+        self.add_footprint(std::slice::from_ref(stmt), gives_results, &mut footprint);
+        footprint
+    }
+
+    fn add_footprint(&self, body: &'a [Stmt], gives_results: bool, footprint: &mut Footprint<'a>) {
+        let touch = |footprint: &mut Footprint<'a>,
+                     place: &'a slotlint_syntax::ir::Expr,
+                     changes_field: bool| {
+            if let ExprKind::Name(name) = &root(place).kind {
+                footprint.touches.push(name);
+                let is_receiver = matches!(name.as_str(), "self" | "this" | "cls")
+                    || self
+                        .current_function()
+                        .is_some_and(|own| self.function(own).receiver.as_ref() == Some(name));
+                footprint.must_run |= changes_field
+                    && (is_receiver || !self.is_bound_here(name))
+                    && (gives_results || self.is_observing());
+            }
+        };
+        walk(body, &mut |node| match node {
+            Node::Stmt(stmt) => match &stmt.kind {
+                StmtKind::Return(_) => footprint.must_run |= gives_results,
+                StmtKind::Assign { target, .. } | StmtKind::For { target, .. } => {
+                    targets(target, &mut |target| match target {
+                        Pattern::Name(name, _) => footprint.assigns.push(name),
+                        Pattern::Place(place) => touch(footprint, place, true),
+                        _ => {}
+                    })
+                }
+                StmtKind::Expr(slotlint_syntax::ir::Expr {
+                    kind: ExprKind::Call { callee, args, .. },
+                    ..
+                }) => {
+                    let name = last_name(callee).unwrap_or_default();
+                    touch(
+                        footprint,
+                        callee,
+                        crate::naming::is_mutator(name)
+                            && matches!(&callee.kind, ExprKind::Member(..)),
+                    );
+                    args.iter()
+                        .filter(|arg| matches!(arg.value.kind, ExprKind::Name(_)))
+                        .for_each(|arg| touch(footprint, &arg.value, false));
+                    // Options and hooks, called in turn on the object that is being built.
+                    footprint.must_run |= gives_results
+                        && matches!(callee.kind, ExprKind::Name(_))
+                        && args.len() == 1
+                        && name.len() <= 6
+                        && self.language() == Language::Go;
+                }
+                _ => {}
+            },
+            Node::Expr(expr) => match &expr.kind {
+                ExprKind::Name(name) => footprint.reads.push(name),
+                ExprKind::Yield(_) => footprint.must_run = true,
+                ExprKind::Construct { of: slotlint_syntax::ir::Type::Named(path), .. } => {
+                    footprint.must_run |= path
+                        .last()
+                        .is_some_and(|name| self.is_awaited(&Call::bare(name, self.at(expr.span))));
+                }
+                ExprKind::Call { callee, args, .. } => {
+                    let mut names = std::iter::once(&**callee)
+                        .chain(args.iter().map(|arg| &arg.value))
+                        .filter_map(last_name);
+                    footprint.must_run |= self.is_site(self.at(callee.span))
+                        || names.any(|name| self.is_watched_name(name));
+                }
+                ExprKind::Function(id) => {
+                    let function = FunctionRef { file: self.here.file, id: *id };
+                    footprint.must_run |= self.is_watched(function);
+                    self.add_footprint(&self.function(function).body, false, footprint);
+                }
+                _ => {}
+            },
+        });
+    }
+}

@@ -1,0 +1,54 @@
+//! What a file's text says that it imports, for telling its neighbours without parsing it.
+
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::Name;
+
+use super::search::surroundings;
+use super::{folder, stem};
+use crate::SourceFile;
+use crate::naming::is_name_byte;
+
+/// The name that an import of this file ends in.
+pub fn import_name(file: &SourceFile) -> &str {
+    if file.language == Language::Go { stem(folder(&file.path)) } else { stem(&file.path) }
+}
+
+/// The names that a file's imports end in, and some more.
+pub fn imported_names(file: &SourceFile) -> FxHashSet<Name> {
+    let text = file.text.as_str();
+    let lines = |word: &'static str| {
+        memmem::find_iter(text.as_bytes(), word).map(|at| (at, surroundings(text, at, word.len())))
+    };
+    match file.language.family() {
+        Language::Python => {
+            let whole_lines = lines("import ").flat_map(|(_, (before, after))| [before, after]);
+            whole_lines
+                .flat_map(|line| {
+                    line.split(|character: char| {
+                        character.is_ascii() && !is_name_byte(character as u8)
+                    })
+                })
+                .map(Name::from)
+                .collect()
+        }
+        Language::Go => {
+            let head = &text[..memmem::find(text.as_bytes(), b"\nfunc ").unwrap_or(text.len())];
+            head.lines()
+                .filter_map(|line| line.split('"').nth(1))
+                .map(|path| stem(path).into())
+                .collect()
+        }
+        _ => {
+            let rests = ["from ", "require(", "import("]
+                .into_iter()
+                .flat_map(lines)
+                .map(|(_, (_, after))| after);
+            rests
+                .filter_map(|rest| rest.strip_prefix(['\'', '"'])?.split(['\'', '"']).next())
+                .map(|path| stem(path).into())
+                .collect()
+        }
+    }
+}
