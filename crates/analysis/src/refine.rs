@@ -20,8 +20,9 @@ const MAX_DEPTH_TO_CLEAR: usize = 3;
 const MAX_DEPTH_FOR_TAGS: usize = 2;
 /// How many users are asked, unless each supplies its own keys.
 const MAX_USERS: usize = 16;
-/// How many runs are spent on users beyond the first level.
-const MAX_DEEP_RUNS: usize = 60;
+/// How much work is spent on users beyond the first level.
+const MAX_EFFORT: usize = 20_000;
+const RUN_EFFORT: usize = 50;
 
 type Site = (Location, Aspect);
 
@@ -35,7 +36,7 @@ struct Refiner<'p> {
     target: FunctionRef,
     sites: &'p [u32],
     runs: FxHashMap<Context, Rc<Run>>,
-    deep_runs: usize,
+    effort: usize,
     blind_spots: Vec<BlindSpot>,
 }
 
@@ -49,15 +50,19 @@ pub fn judge_function(
         target,
         sites,
         runs: FxHashMap::default(),
-        deep_runs: 0,
+        effort: 0,
         blind_spots: Vec::new(),
     };
     let alone = refiner.run(&Context::new());
-    let settled = alone
+    let mut settled: Vec<Observation> = alone
         .sites
         .iter()
         .flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
         .collect();
+    let is_fault = |seen: &Observation| seen.aspect != Aspect::Keys && !seen.findings.is_empty();
+    if settled.iter().any(is_fault) && refiner.is_never_run_on_cluster() {
+        settled.retain(|seen| seen.aspect == Aspect::Keys);
+    }
     (settled, refiner.blind_spots)
 }
 
@@ -74,14 +79,25 @@ impl Refiner<'_> {
         if let Some(known) = self.runs.get(context) {
             return known.clone();
         }
-        self.deep_runs += usize::from(context.len() > 1);
         let mut machine = Machine::new(self.program, self.target, self.sites, context);
         let mut run = Run { reached: machine.run_target(), sites: BTreeMap::new() };
         for seen in machine.redis.observations.drain(..) {
             run.sites.entry((seen.at, seen.aspect)).or_default().push(seen);
         }
+        self.effort += if context.len() > 1 { machine.effort() + RUN_EFFORT } else { 0 };
         self.blind_spots.append(&mut machine.redis.blind_spots);
         self.runs.entry(context.clone()).or_insert(Rc::new(run)).clone()
+    }
+
+    /// Whether the target, or its class, is only used where a cluster test has said no.
+    fn is_never_run_on_cluster(&mut self) -> bool {
+        self.program.roots_around(self.target).into_iter().any(|root| {
+            let users = self.program.users_if_all_test_cluster(root);
+            let runs: Vec<Rc<Run>> =
+                users.iter().take(MAX_USERS).map(|&user| self.run(&vec![(root, user)])).collect();
+            runs.iter().any(|run| run.reached)
+                && runs.iter().all(|run| !run.reached || run.sites.is_empty())
+        })
     }
 
     /// What holds at a site, given what was `seen` there in this context.
@@ -101,7 +117,7 @@ impl Refiner<'_> {
                 true
             }
         });
-        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded);
+        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded) && !has_error(&seen);
         let limit = match site.1 {
             Aspect::Keys => MAX_DEPTH_FOR_TAGS,
             _ if has_error(&seen) => MAX_DEPTH_TO_CLEAR,
@@ -109,10 +125,11 @@ impl Refiner<'_> {
             _ => MAX_DEPTH,
         };
         let is_exhausted =
-            context.len() >= limit || (self.deep_runs > MAX_DEEP_RUNS && !context.is_empty());
+            context.len() >= limit || (self.effort > MAX_EFFORT && !context.is_empty());
         if is_exhausted {
             // Users that were not followed may well pass a tag.
             if site.1 != Aspect::Keys
+                && !is_forwarded
                 && !has_error(&seen)
                 && roots.iter().any(|&root| !self.program.users(root).is_empty())
             {
@@ -166,7 +183,7 @@ impl Refiner<'_> {
                     break;
                 }
             }
-            if context.len() > 1 && self.deep_runs > 2 * MAX_DEEP_RUNS {
+            if context.len() > 1 && self.effort > 2 * MAX_EFFORT {
                 break;
             }
         }

@@ -34,6 +34,10 @@ impl<'a> Machine<'a> {
             Value::Class(class) => self.instantiate(*class, call),
             Value::TypeAlias(_) => call.value(0).unwrap_or_default(),
             Value::Method(method) => self.call_method(&method.0, &call.renamed(&method.1)),
+            Value::Partial(partial) => self.call_value(
+                &partial.0,
+                &Call { args: [&partial.1[..], &call.args].concat(), ..call.clone() },
+            ),
             Value::Script(_) => self.redis_call(&callee, &call.renamed("call")).unwrap_or_default(),
             Value::Import(import) => match import.files.first() {
                 Some(&file)
@@ -125,8 +129,11 @@ impl<'a> Machine<'a> {
         if let Some(result) = self.unknown_redis_call(callee, receiver, call) {
             return result;
         }
-        if let Some(closure) = self.awaited_by_name(receiver, call) {
-            return self.call_function(&closure, call);
+        if let Some(closure) = self
+            .awaited_by_name(receiver, call)
+            .or_else(|| self.sole_implementation(receiver?, call))
+        {
+            return self.call_value(&Value::Function(Rc::new(closure)), call);
         }
         if let Some(result) = receiver.and_then(|receiver| self.hole_method(receiver, call)) {
             return result;
@@ -141,7 +148,20 @@ impl<'a> Machine<'a> {
     }
 
     fn unfollowed_call(&mut self, callee: HoleId, call: &Call) -> Value {
+        if naming::contains_any(&call.name, &["read", "load"])
+            && let Some(text) =
+                call.args.iter().find_map(|arg| self.read_file(&arg.item.value, call.at))
+        {
+            return text;
+        }
         self.lend_batches(callee, call);
+        // One of Go's functional options, which only callers can show, may change any field.
+        if call.is_unused
+            && call.args.len() == 1
+            && call.value(0).is_some_and(|first| matches!(self.force(&first), Value::Object(_)))
+        {
+            self.overridable.extend(self.holes[callee].roots.clone());
+        }
         let result = self.slot_call(call).unwrap_or_else(|| self.opaque_call(callee, call));
         let returns = self.shapes_of(callee).into_iter().find_map(|shape| {
             if let Shape::Function(returns) = shape { Some(returns) } else { None }

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{Class, ClassKind, FunctionKind, Owner};
+use slotlint_syntax::ir::{Class, ClassKind, FunctionKind, Owner, Type};
 
 use super::machine::Here;
 use super::types::Typed;
-use super::{Call, Frame, Machine, Value};
+use super::value::Closure;
+use super::{Call, Frame, HoleId, Machine, Shape, Value};
 use crate::Location;
 use crate::program::{ClassRef, FunctionRef, Root};
 
@@ -226,6 +227,51 @@ impl<'a> Machine<'a> {
     pub(super) fn own_field_type(&self, class: ClassRef, name: &str) -> Option<Typed<'a>> {
         let field = self.class(class)?.fields.iter().find(|field| field.name == name)?;
         Some(Typed { ty: field.annotation.as_ref()?, file: class.file() })
+    }
+
+    /// Whether a method's class has every method of the interfaces among `shapes`.
+    pub(super) fn implements(&mut self, method: FunctionRef, shapes: &[Shape]) -> bool {
+        let interfaces = shapes.iter().filter_map(|shape| {
+            if let Shape::Class(class) = shape { self.class(*class) } else { None }
+        });
+        let members = interfaces
+            .filter(|class| matches!(class.kind, ClassKind::Interface))
+            .flat_map(|class| &class.fields);
+        let names: Vec<&str> = members
+            .filter(|field| matches!(field.annotation, Some(Type::Function(_))))
+            .map(|field| field.name.as_str())
+            .collect();
+        let is_listed =
+            self.function(method).name.as_deref().is_some_and(|name| names.contains(&name));
+        is_listed
+            && self.owner_of(method).is_some_and(|class| {
+                names.iter().all(|name| self.find_method(class, name).is_some())
+            })
+    }
+
+    /// The method behind a call through an interface that only one class of the project implements.
+    pub(super) fn sole_implementation(&mut self, receiver: HoleId, call: &Call) -> Option<Closure> {
+        const MAX_FILES: usize = 3;
+        let shapes = self.shapes_of(receiver);
+        let is_interface = |shape: &Shape| matches!(shape, Shape::Class(class) if self.class(*class).is_some_and(|class| matches!(class.kind, ClassKind::Interface)));
+        if call.can_wait || self.is_skimming || !shapes.iter().any(is_interface) {
+            return None;
+        }
+        let files = Some(self.program.defining(self.language(), &call.name))
+            .filter(|files| files.len() <= MAX_FILES)?;
+        let mut methods: Vec<FunctionRef> = files
+            .iter()
+            .flat_map(|&file| {
+                self.unit(file).index.methods.values().filter_map(move |methods| {
+                    Some(FunctionRef { file, id: *methods.get(&call.name)? })
+                })
+            })
+            .collect();
+        methods.retain(|&method| self.implements(method, &shapes));
+        let &[method] = &methods[..] else { return None };
+        let class = self.owner_of(method)?;
+        let this = self.typed_instance(receiver, &[Shape::Class(class)]);
+        Some(self.closure_of(method, this))
     }
 
     /// Calls the first of these methods that an object has.

@@ -204,7 +204,9 @@ impl<'a> Machine<'a> {
 
     /// The answer to an expression that is used as a condition.
     pub(super) fn cluster_test(&mut self, expr: &'a Expr) -> Option<bool> {
-        match self.read_setting(expr)? {
+        let reading = self.read_setting(expr)?;
+        self.tested_cluster_in = self.current_function();
+        match reading {
             Reading::Flag(holds) => Some(holds),
             Reading::Setting(holds) => {
                 let value = self.eval(expr);

@@ -13,6 +13,8 @@ use super::{Guard, HoleId, Machine, Value};
 use crate::program::Root;
 use crate::{Location, naming};
 
+const NEAREST_TESTS: usize = 3;
+
 #[derive(Default)]
 pub struct Atoms {
     interned: FxHashMap<u64, Guard>,
@@ -23,7 +25,6 @@ pub struct Atoms {
     /// The holes that atoms test.
     subjects: FxHashMap<u32, HoleId>,
     resolved: FxHashMap<Guard, Guard>,
-    stamp: (usize, bool),
     /// Tests in which the program looks at slots itself.
     pub about_slots: Vec<Guard>,
 }
@@ -165,74 +166,74 @@ impl<'a> Machine<'a> {
         guard
     }
 
-    /// Replaces deferred tests by what they come to. Those that need a call are followed only when
-    /// `thorough`, which is kept for faults that are about to be reported.
-    pub fn resolve(&mut self, guard: Guard, thorough: bool) -> Guard {
-        if self.atoms.deferred.is_empty() {
-            return guard;
+    /// What a deferred test comes to, if it is worth computing.
+    fn settle_atom(&mut self, atom: u32, thorough: bool) -> Option<Guard> {
+        let (value, at) = self.atoms.deferred.get(&atom).cloned()?;
+        if let Value::Bool(truth) = value {
+            return Some(truth);
         }
-        // What was found holds until more has been computed.
-        let stamp = (self.computed_thunks, thorough);
-        let mut seen = if self.atoms.stamp == stamp {
-            std::mem::take(&mut self.atoms.resolved)
-        } else {
-            FxHashMap::default()
-        };
-        let resolved = self.resolve_with(guard, thorough, &mut seen);
-        (self.atoms.resolved, self.atoms.stamp) = (seen, stamp);
-        resolved
+        if !self.is_worth_testing(&value, thorough) || self.is_out_of_fuel() {
+            return None;
+        }
+        // While it is computed the test stands for itself, which ends any cycle.
+        self.atoms.deferred.remove(&atom);
+        let truth = self.detached(at.file, |machine| {
+            let computed = machine.skim(|machine| machine.force(&value));
+            let truth = machine.truth(&computed, at);
+            machine.prune(truth)
+        });
+        self.atoms.deferred.insert(atom, (Value::Bool(truth), at));
+        Some(truth)
     }
 
-    fn resolve_with(
-        &mut self,
-        guard: Guard,
-        thorough: bool,
-        seen: &mut FxHashMap<Guard, Guard>,
-    ) -> Guard {
+    /// Decides the nearest few tests of a guard, where they prove constant. This only ever makes
+    /// the guard smaller, so it is cheap enough to do for every alternative.
+    pub fn prune(&mut self, guard: Guard) -> Guard {
+        self.prune_to_depth(guard, NEAREST_TESTS)
+    }
+
+    fn prune_to_depth(&mut self, guard: Guard, depth: usize) -> Guard {
+        let Some(decision) = self.guards.decision(guard).filter(|_| depth > 0) else {
+            return guard;
+        };
+        match self.step(|machine| machine.settle_atom(decision.atom, false)).flatten() {
+            Some(Guard::TRUE) => self.prune_to_depth(decision.then, depth),
+            Some(Guard::FALSE) => self.prune_to_depth(decision.otherwise, depth),
+            _ => {
+                let [then, otherwise] = [decision.then, decision.otherwise]
+                    .map(|side| self.prune_to_depth(side, depth - 1));
+                self.guards.decide(Decision { then, otherwise, ..decision })
+            }
+        }
+    }
+
+    /// Replaces every deferred test by what it comes to. This is kept for verdicts.
+    pub fn resolve(&mut self, guard: Guard) -> Guard {
         let Some(Decision { atom, then, otherwise }) = self.guards.decision(guard) else {
             return guard;
         };
-        if let Some(&known) = seen.get(&guard) {
+        if let Some(&known) = self.atoms.resolved.get(&guard) {
             return known;
         }
+        self.atoms.resolved.insert(guard, guard);
         let resolved = self.step(|machine| {
-            let mut test = machine.guards.decide(Decision {
+            let own = machine.guards.decide(Decision {
                 atom,
                 then: Guard::TRUE,
                 otherwise: Guard::FALSE,
             });
-            if let Some((value, at)) = machine.atoms.deferred.get(&atom).cloned()
-                && machine.is_worth_testing(&value, thorough)
-            {
-                // While it is computed the test stands for itself, which ends any cycle.
-                machine.atoms.deferred.remove(&atom);
-                let truth = machine.detached(at.file, |machine| {
-                    let computed = machine.force(&value);
-                    machine.truth(&computed, at)
-                });
-                test = machine.resolve_with(truth, thorough, seen);
-                machine.atoms.deferred.insert(atom, (Value::Bool(truth), at));
-            }
-            let then = if test == Guard::FALSE {
-                test
-            } else {
-                machine.resolve_with(then, thorough, seen)
-            };
-            let otherwise = if test == Guard::TRUE {
-                test
-            } else {
-                machine.resolve_with(otherwise, thorough, seen)
-            };
+            let test = machine.settle_atom(atom, true).map_or(own, |truth| machine.resolve(truth));
+            let then = if test == Guard::FALSE { test } else { machine.resolve(then) };
+            let otherwise = if test == Guard::TRUE { test } else { machine.resolve(otherwise) };
             machine.guards.select(test, then, otherwise)
         });
-        let resolved = resolved.unwrap_or(guard);
-        seen.insert(guard, resolved);
-        resolved
+        self.atoms.resolved.insert(guard, resolved.unwrap_or(guard));
+        resolved.unwrap_or(guard)
     }
 
     /// Whose users could decide a guard.
     pub fn roots_of_guard(&mut self, guard: Guard) -> Vec<Root> {
-        let mut pending = vec![self.resolve(guard, true)];
+        let mut pending = vec![self.resolve(guard)];
         let mut roots = Vec::new();
         for _ in 0..64 {
             let Some(next) = pending.pop() else { break };
@@ -252,15 +253,12 @@ impl<'a> Machine<'a> {
 
     /// A quick test, which lets some impossible guards through.
     pub fn may_hold(&mut self, guard: Guard) -> bool {
-        guard == Guard::TRUE || {
-            let resolved = self.resolve(guard, false);
-            self.is_possible(guard) && self.is_possible(resolved)
-        }
+        guard == Guard::TRUE || { self.is_possible(guard) && self.prune(guard) != Guard::FALSE }
     }
 
     /// Whether a guard can hold on the current path, with every test in both followed.
     pub fn is_feasible(&mut self, guard: Guard) -> bool {
-        let whole = self.guards.and(self.here.path, guard);
-        self.resolve(whole, true) != Guard::FALSE
+        let (path, guard) = (self.resolve(self.here.path), self.resolve(guard));
+        self.guards.and(path, guard) != Guard::FALSE
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{ClassKind, FunctionId};
+use slotlint_syntax::ir::{ClassKind, FunctionId, Span};
 
 use super::machine::{Frame, Here};
 use super::value::Closure;
@@ -27,13 +27,29 @@ pub struct Watch<'a> {
     closure: Option<(Closure, Guard)>,
     call: Option<Call>,
     pub(super) instance: Option<Value>,
+    /// The caller names it in code that a cluster never runs.
+    is_ruled_out: bool,
 }
 
 impl<'a> Machine<'a> {
-    /// Runs the target, and says whether every user in the context led to it.
+    /// Runs the target, and says whether every user in the context led to it, or is sure
+    /// not to on a cluster.
     pub fn run_target(&mut self) -> bool {
         self.enter(self.target);
-        self.reached && !self.missed_user
+        if self.is_ruled_out {
+            self.redis.observations.clear();
+        }
+        self.is_ruled_out || (self.reached && !self.missed_user)
+    }
+
+    /// Notes code that is passed over. After a cluster test, a call in it is one that cannot fail.
+    pub(super) fn note_dead_code(&mut self, span: Span) {
+        if self.tested_cluster_in.is_some() && self.tested_cluster_in == self.current_function() {
+            let text = self.source(self.at(span));
+            self.watches.iter_mut().for_each(|watch| {
+                watch.is_ruled_out |= watch.is_in_caller && program::mentions(text, watch.name)
+            });
+        }
     }
 
     pub(super) fn user_of(&self, root: Root) -> Option<User> {
@@ -56,10 +72,14 @@ impl<'a> Machine<'a> {
             closure: None,
             call: None,
             instance: None,
+            is_ruled_out: false,
         });
         work(self);
         let watch = self.watches.pop().expect("the watch pushed above");
-        self.missed_user |= is_in_caller && watch.call.is_none() && watch.instance.is_none();
+        if is_in_caller && watch.call.is_none() && watch.instance.is_none() {
+            self.is_ruled_out |= watch.is_ruled_out;
+            self.missed_user = true;
+        }
         watch
     }
 
@@ -259,7 +279,7 @@ impl<'a> Machine<'a> {
         self.unit(file).index.aliases.iter().any(|pair| pair.0 == name && pair.1 == alias)
     }
 
-    fn holds_watched_function(&self, value: &Value, look_inside: bool) -> bool {
+    pub(super) fn holds_watched_function(&self, value: &Value, look_inside: bool) -> bool {
         match self.peek(value) {
             Value::Function(closure) => self.is_watched(closure.function),
             Value::List(id) if look_inside => self.lists[id]
@@ -297,8 +317,9 @@ impl<'a> Machine<'a> {
             && self.holes[receiver].foreign.is_none();
         let is_method = self.function(function).owner.is_some()
             || self.language_of(function.file) == Language::JavaScript;
-        let is_likely =
-            (is_interface || is_unknown) && (program::is_distinctive(&call.name) || named_after_it);
+        let is_likely = (is_interface || is_unknown)
+            && (program::is_distinctive(&call.name) || named_after_it)
+            || (is_interface && self.implements(function, &shapes));
         if !(is_method && is_likely) {
             return None;
         }

@@ -6,7 +6,7 @@ use slotlint_syntax::ir::{Entry, Expr, ExprKind, Operator, TextPart};
 
 use super::types::Typed;
 use super::value::{Closure, Piece};
-use super::{Cost, Item, Machine, Value};
+use super::{Call, Cost, Item, Machine, Value};
 use crate::Location;
 use crate::program::{ClassRef, FunctionRef};
 
@@ -21,12 +21,31 @@ impl<'a> Machine<'a> {
             ExprKind::Call { callee, args, is_new } => {
                 drop(self.eval_call(callee, args, *is_new, true, self.at(expr.span)))
             }
+            ExprKind::Unknown(parts) if self.source(self.at(expr.span)).starts_with("del ") => {
+                for part in parts {
+                    if let ExprKind::Index(owner, _) | ExprKind::Slice { of: owner, .. } =
+                        &part.kind
+                    {
+                        let (owner, call) = (
+                            self.eval(owner),
+                            Call { is_unused: true, ..Call::bare("remove", self.at(part.span)) },
+                        );
+                        self.change(owner, call.at, move |machine, owner| {
+                            drop(
+                                matches!(owner, Value::List(_))
+                                    .then(|| machine.list_method(&owner, &call)),
+                            )
+                        });
+                    }
+                }
+            }
             _ => drop(self.eval(expr)),
         }
     }
 
     fn eval_kind(&mut self, expr: &'a Expr, at: Location) -> Value {
         if let Some(holds) = self.cluster_flag(expr) {
+            self.tested_cluster_in = self.current_function();
             return Value::bool(holds);
         }
         match &expr.kind {
@@ -144,27 +163,36 @@ impl<'a> Machine<'a> {
             ExprKind::Yield(arg) => {
                 let args = self.eval_arguments(std::slice::from_ref(arg));
                 for item in self.spread(&args) {
-                    self.note_yield(&item.value);
+                    if self.current_function().is_some_and(|function| {
+                        self.function(function)
+                            .decorators
+                            .iter()
+                            .any(|name| name.ends_with("contextmanager"))
+                    }) {
+                        let yielded = self.force(&item.value);
+                        self.note_yield(&yielded);
+                    }
                     let guard = self.guards.and(item.guard, self.here.path);
                     self.activation().yields.push(Item { guard, ..item });
                 }
                 self.unseen(at)
             }
             ExprKind::Unknown(parts) => {
-                parts.iter().for_each(|part| drop(self.eval(part)));
-                Value::Hole(
-                    self.holes.add(self.source(at), slotlint_keyspace::HoleKind::Unfollowed),
-                )
+                let values: Vec<Value> = parts.iter().map(|part| self.eval(part)).collect();
+                let operation = self.source(at);
+                self.defer(at, self.cost_of(&values), move |machine| {
+                    Value::Hole(machine.computed(operation, &values, at))
+                })
             }
         }
     }
 
     pub(super) fn eval_under(&mut self, guard: super::Guard, expr: &'a Expr) -> Value {
-        if self.is_possible(guard) {
-            self.under(guard, |machine| machine.eval(expr))
-        } else {
-            Value::Null
+        if !self.is_possible(guard) {
+            self.note_dead_code(expr.span);
+            return Value::Null;
         }
+        self.under(guard, |machine| machine.eval(expr))
     }
 
     fn eval_piece(&mut self, part: &'a TextPart) -> Piece {

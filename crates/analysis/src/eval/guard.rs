@@ -43,6 +43,10 @@ impl Guards {
         guard.0.checked_sub(2).map(|index| self.decisions[index as usize])
     }
 
+    pub fn work(&self) -> usize {
+        self.selections.len()
+    }
+
     /// Once this holds, new guards mean nothing and no fault may be reported.
     pub fn overflowed(&self) -> bool {
         self.selections.len() > MAX_WORK

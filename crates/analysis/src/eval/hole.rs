@@ -35,6 +35,12 @@ pub struct HoleInfo<'a> {
     pub origin: Origin,
     /// The hole and the property that it was read from.
     pub member_of: Option<(HoleId, Name)>,
+    /// The pass of a loop in which it was first met.
+    pub pass: Option<usize>,
+    /// It is read from the clock, which may well give the same on two passes.
+    pub is_clock: bool,
+    /// The number that it is a constant away from.
+    pub offset_of: Option<HoleId>,
     /// It came out of code that was not followed.
     pub is_computed: bool,
     /// The third party's name that it came from.
@@ -48,6 +54,10 @@ pub struct HoleInfo<'a> {
 pub struct Holes<'a> {
     all: Vec<HoleInfo<'a>>,
     interned: FxHashMap<u64, HoleId>,
+    /// The pass of a loop that is running.
+    pub pass: Option<usize>,
+    /// Holes that are one value where a guard holds.
+    pub equalities: Vec<(super::Guard, HoleId, HoleId)>,
     /// What each was found to stand for: an instance of its class, a client, a pipeline.
     pub stand_ins: FxHashMap<HoleId, Value>,
     pub assigned: FxHashMap<(HoleId, Name), Value>,
@@ -93,6 +103,9 @@ impl<'a> Holes<'a> {
             kind,
             origin: Origin::Other,
             member_of: None,
+            offset_of: None,
+            is_clock: false,
+            pass: self.pass,
             is_computed: kind == HoleKind::Unfollowed,
             foreign: None,
             roots: Vec::new(),
@@ -105,6 +118,12 @@ impl<'a> Holes<'a> {
         let id = self.add(name, kind);
         self[id].origin = Origin::Fresh(id);
         id
+    }
+
+    /// Another value of which the same is known.
+    fn distinct(&mut self, like: HoleId) -> HoleId {
+        self.all.push(self[like].clone());
+        HoleId(self.all.len() as u32 - 1)
     }
 
     /// The one hole for `key`. `describe` fills it in the first time.
@@ -154,8 +173,16 @@ impl<'a> Holes<'a> {
             (x, y) if x != y && matches!((x, y), (Origin::Fresh(_), _) | (_, Origin::Fresh(_))) => {
                 false
             }
+            _ if first.offset_of == Some(b) || second.offset_of == Some(a) => false,
             _ if in_tag && (first.is_computed || second.is_computed) => true,
             (Origin::Element(x), Origin::Element(y)) if x != y => false,
+            // One expression gave another value on another pass.
+            _ if first.name == second.name
+                && !first.is_clock
+                && first.pass.zip(second.pass).is_some_and(|(x, y)| x != y) =>
+            {
+                false
+            }
             (Origin::Parameter(f, x), Origin::Parameter(g, y))
                 if f == g
                     && x != y
@@ -206,6 +233,9 @@ impl Machine<'_> {
 
     /// Equal for values that are sure to be equal. `parts` gains the symbols that it is made from.
     fn fingerprint(&mut self, value: &Value, at: Location, parts: &mut Vec<Symbol>) -> u64 {
+        if self.is_skimming && self.cost_of([value]) != super::Cost::Free {
+            return digest(&("pending", self.peek(value).address()));
+        }
         let alternatives = self.alternatives(value, at);
         let prints = alternatives.into_iter().map(|(guard, value)| match value {
             Value::List(id) => {
@@ -249,12 +279,15 @@ impl Machine<'_> {
         let varying = inputs()
             .map(|input| input.origin)
             .find(|origin| matches!(origin, Origin::Element(_) | Origin::Fresh(_)));
+        let is_clock = inputs().next().is_some()
+            && inputs().all(|input| input.is_clock && input.pass.is_some());
         let foreign = inputs().next().and_then(|input| input.foreign.clone());
         self.holes.intern((operation, prints), self.source(at), |hole, _| {
             hole.kind = if is_lost { HoleKind::Lost } else { HoleKind::Unfollowed };
             hole.is_computed = true;
             hole.origin = varying.unwrap_or(Origin::Other);
             hole.foreign = foreign;
+            hole.is_clock = is_clock;
         })
     }
 
@@ -282,6 +315,10 @@ impl Machine<'_> {
         }
         let is_clock = call.args.is_empty()
             && (naming::is_clock(&path) || (call.is_new && call.name == "Date"));
+        let is_constructor = call.is_new
+            || call.name.starts_with("New")
+            || (self.language() == slotlint_syntax::Language::Python
+                && call.name.starts_with(char::is_uppercase));
         let id = if is_clock
             || naming::has_word(&call.name, &["next", "pop", "popleft", "read", "recv", "generate"])
         {
@@ -291,11 +328,14 @@ impl Machine<'_> {
         } else {
             let operands = std::iter::once(Value::Hole(callee))
                 .chain(call.args.iter().map(|arg| arg.item.value.clone()));
-            self.computed(&call.name, &operands.collect::<Vec<_>>(), call.at)
+            let result = self.computed(&call.name, &operands.collect::<Vec<_>>(), call.at);
+            // An object is made anew, and may be changed afterwards.
+            if is_constructor && call.name != "Date" { self.holes.distinct(result) } else { result }
         };
         let hole = &mut self.holes[id];
         hole.roots = origin.roots;
         hole.foreign = origin.foreign;
+        hole.is_clock |= is_clock;
         if is_clock
             || naming::gives_plain_text(&call.name)
             || (origin.kind == HoleKind::Plain && hole.kind != HoleKind::Lost)

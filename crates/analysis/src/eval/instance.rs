@@ -383,7 +383,12 @@ impl<'a> Machine<'a> {
         }
         let inherited = self
             .class_member(class, name, &object, at)
-            .or_else(|| self.promoted_member(id, name, at));
+            .or_else(|| self.promoted_member(id, name, at))
+            .or_else(|| {
+                let call = Call::of([Value::literal(name, at)], at);
+                (declared.is_none() && !name.starts_with('_'))
+                    .then(|| self.call_special(&object, &["__getattr__"], &call))?
+            });
         inherited
             .or_else(|| {
                 self.inherited_client(class, at)

@@ -126,7 +126,6 @@ impl<'a> Machine<'a> {
             self.name_value(&value, &name);
         }
         self.thunks[id].state = State::Done(value.clone());
-        self.computed_thunks += usize::from(self.thunks[id].cost == Cost::Call);
         self.replay_dependents(id, &value);
         self.counting = counting;
         value

@@ -238,9 +238,9 @@ impl<'a> Machine<'a> {
 
     pub fn index(&mut self, owner: Value, key: Value, at: Location) -> Value {
         match &owner {
-            Value::Map(id) => {
-                self.entry(*id, &key, at).unwrap_or_else(|| self.missing_entry(*id, key, at))
-            }
+            Value::Map(id) => self.entry_or_else(*id, &key, at, |machine| {
+                machine.missing_entry(*id, key.clone(), at)
+            }),
             Value::Null | Value::Class(_) | Value::Function(_) | Value::TypeAlias(_)
                 if !matches!(self.force(&key), Value::Text(_)) =>
             {
@@ -353,6 +353,15 @@ impl<'a> Machine<'a> {
         });
         if self.is_list(&whole) == Some(false) {
             return self.slice_text(&whole, bounds, at);
+        }
+        if let [Some(start @ Value::Count(_)), Some(end)] = &bounds
+            && start
+                .example()
+                .zip(end.example())
+                .is_some_and(|(start, end)| end.checked_sub(start) == Some(1))
+        {
+            let only = self.index(whole, start.clone(), at);
+            return self.tuple([only], at);
         }
         if let Value::Hole(id) = whole {
             let step = bounds.map(|bound| bound.map(|bound| self.identity(&bound, at)));

@@ -35,9 +35,12 @@ impl<'a> Machine<'a> {
     fn pass(&mut self, guard: Guard, work: impl FnOnce(&mut Self)) {
         let skipped = self.guards.and_not(self.here.path, guard);
         self.here.path = self.guards.and(self.here.path, guard);
+        let outer = self.here.pass.replace(self.scopes.len());
+        self.holes.pass = self.here.pass;
         self.loop_depth += 1;
         self.catching(|activation| &mut activation.continues, |machine| machine.in_new_scope(work));
         self.loop_depth -= 1;
+        (self.here.pass, self.holes.pass) = (outer, outer);
         self.here.path = self.guards.or(self.here.path, skipped);
     }
 
@@ -87,6 +90,7 @@ impl<'a> Machine<'a> {
     ) {
         let at = self.at(iterable.span);
         let collection = self.eval(iterable);
+        let collection = self.skim(|machine| machine.force(&collection));
         let items = match over {
             Iteration::Items => self
                 .pages(&collection, target, at)
@@ -127,7 +131,7 @@ impl<'a> Machine<'a> {
                 if let Some(test) = test.filter(|_| tests_first || pass > 0) {
                     machine.counting = true;
                     let guard = machine.test(test);
-                    goes_on = machine.resolve(guard, false);
+                    goes_on = machine.prune(guard);
                     machine.counting = false;
                 }
                 if !machine.is_possible(goes_on) || (pass > 0 && machine.is_out_of_fuel()) {

@@ -50,6 +50,8 @@ pub struct Here {
     pub frame: Option<Rc<Frame>>,
     /// The code only runs to give a value, so its Redis calls are not judged.
     pub muted: bool,
+    /// Which pass of a loop this is in, numbered over the whole run.
+    pub pass: Option<usize>,
     /// A handler around this point deals with cross-slot errors.
     pub handled: bool,
 }
@@ -74,12 +76,14 @@ pub struct Machine<'a> {
     pub holes: Holes<'a>,
     pub redis: RedisState<'a>,
     pub lists: Vec<Vec<Item>>,
-    /// Classes whose subclasses could change a value that was read.
+    /// Whose users could change a constant that was read: subclasses, or callers that pass options.
     pub overridable: Vec<Root>,
     pub(super) context: &'a Context,
     pub(super) watches: Vec<Watch<'a>>,
     pub(super) reached: bool,
     pub(super) missed_user: bool,
+    pub(super) is_ruled_out: bool,
+    pub(super) tested_cluster_in: Option<FunctionRef>,
     pub(super) atoms: Atoms,
     pub(super) activations: Vec<Activation>,
     pub(super) scopes: Vec<Scope<'a>>,
@@ -94,7 +98,8 @@ pub struct Machine<'a> {
     pub(super) statics: FxHashMap<ClassRef, usize>,
     /// Work that happens once a run, by the digest of what names it.
     pub(super) done: FxHashSet<u64>,
-    pub(super) computed_thunks: usize,
+    /// Set while a value is computed only to see what kind it is, or how many there are.
+    pub(super) is_skimming: bool,
     pub(super) loop_depth: usize,
     /// Set while a loop's own test is evaluated.
     pub(super) counting: bool,
@@ -121,6 +126,7 @@ impl<'a> Machine<'a> {
                 path: Guard::TRUE,
                 frame: None,
                 muted: false,
+                pass: None,
                 handled: false,
             },
             guards: Guards::default(),
@@ -131,6 +137,8 @@ impl<'a> Machine<'a> {
             watches: Vec::new(),
             reached: false,
             missed_user: false,
+            is_ruled_out: false,
+            tested_cluster_in: None,
             atoms: Atoms::default(),
             activations: vec![Activation::default()],
             scopes: vec![Scope::default()],
@@ -143,7 +151,7 @@ impl<'a> Machine<'a> {
             class_scopes: FxHashMap::default(),
             statics: FxHashMap::default(),
             done: FxHashSet::default(),
-            computed_thunks: 0,
+            is_skimming: false,
             loop_depth: 0,
             counting: false,
             fuel: FUEL,
@@ -205,8 +213,10 @@ impl<'a> Machine<'a> {
 
     pub fn within<T>(&mut self, here: Here, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.here, here);
+        self.holes.pass = self.here.pass;
         let result = work(self);
         self.here = outer;
+        self.holes.pass = self.here.pass;
         result
     }
 
@@ -220,9 +230,25 @@ impl<'a> Machine<'a> {
     pub fn detached<T>(&mut self, file: FileId, work: impl FnOnce(&mut Self) -> T) -> T {
         let scope = self.module_scope(file);
         self.within(
-            Here { file, scope, path: Guard::TRUE, frame: None, muted: true, handled: false },
+            Here {
+                file,
+                scope,
+                path: Guard::TRUE,
+                frame: None,
+                muted: true,
+                pass: None,
+                handled: false,
+            },
             work,
         )
+    }
+
+    /// Runs `work` without computing the arguments of the unknown calls that it meets.
+    pub(super) fn skim<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_skimming, true);
+        let result = work(self);
+        self.is_skimming = outer;
+        result
     }
 
     /// Takes one step deeper, unless the stack is too deep already.
@@ -242,7 +268,12 @@ impl<'a> Machine<'a> {
     }
 
     pub fn is_out_of_fuel(&self) -> bool {
-        self.fuel <= 0
+        self.fuel <= 0 || self.guards.overflowed()
+    }
+
+    /// A measure of the work done so far.
+    pub fn effort(&self) -> usize {
+        self.thunks.len() + self.scopes.len() + self.guards.work() / 4
     }
 
     /// Keeps one costly statement from starving those after it.

@@ -3,9 +3,12 @@
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::Name;
 
+use super::hole::HoleInfo;
 use super::value::{Closure, Piece};
 use super::{Call, Guard, Item, Machine, Shape, Value};
+use crate::naming;
 use crate::{FileId, Location};
+use slotlint_keyspace::HoleKind;
 
 #[derive(Clone)]
 struct Entry {
@@ -162,10 +165,10 @@ impl<'a> Machine<'a> {
                 (Some(value), Some(own_name)) if name.is_none() => {
                     (self.one_of(identity, &own_name), value)
                 }
-                (Some(value), own_name) => (
-                    Guard::of(own_name.is_some() || self.identity(&own.value, at) == identity),
-                    value,
-                ),
+                (Some(value), own_name) => {
+                    let is_same = own_name.is_some() || self.identity(&own.value, at) == identity;
+                    (if is_same { Guard::TRUE } else { self.may_coincide(&own.value, &key) }, value)
+                }
             };
             let is_there = self.guards.and(own.guard, matches);
             found.push((self.guards.and(missing, is_there), value));
@@ -177,6 +180,31 @@ impl<'a> Machine<'a> {
         }
         found.retain(|(guard, _)| self.is_possible(*guard));
         (found, missing)
+    }
+
+    /// When two items that are grouped by these values fall in one bucket. A value that is computed
+    /// may be a slot or a tag, and then they are kept apart, which hides no more than that bucket.
+    fn may_coincide(&mut self, a: &Value, b: &Value) -> Guard {
+        let (Value::Hole(a), Value::Hole(b)) = (self.force(a), self.peek(b)) else {
+            return Guard::FALSE;
+        };
+        let is_about_tags = |name: &str| {
+            naming::is_about_slots(name) || naming::has_word(name, &["tag", "hash", "key"])
+        };
+        let is_visible = |hole: &HoleInfo| {
+            hole.kind != HoleKind::Lost
+                && !is_about_tags(&hole.name)
+                && (!hole.is_computed || naming::has_word(&hole.name, &["node", "host"]))
+        };
+        if self.holes[a].name != self.holes[b].name
+            || !is_visible(&self.holes[a])
+            || !is_visible(&self.holes[b])
+        {
+            return Guard::FALSE;
+        }
+        let guard = self.atom(("coincide", a, b));
+        self.holes.equalities.push((guard, a, b));
+        guard
     }
 
     fn look_up_in_spread(&mut self, spread: &Item, key: &Value, at: Location) -> (Guard, Value) {
@@ -219,6 +247,23 @@ impl<'a> Machine<'a> {
             found.push((missing, Value::Null));
         }
         Some(self.choose(found))
+    }
+
+    /// The value under a key, and what `otherwise` gives where there is none.
+    pub(super) fn entry_or_else(
+        &mut self,
+        id: usize,
+        key: &Value,
+        at: Location,
+        otherwise: impl Fn(&mut Self) -> Value,
+    ) -> Value {
+        match self.entry(id, key, at) {
+            Some(Value::Choice(found)) => self.each_of(found.to_vec(), |machine, value| {
+                if matches!(value, Value::Null) { otherwise(machine) } else { value }
+            }),
+            Some(found) => found,
+            None => otherwise(self),
+        }
     }
 
     pub(super) fn missing_entry(&mut self, id: usize, key: Value, at: Location) -> Value {

@@ -32,6 +32,9 @@ impl<'a> Machine<'a> {
             Value::List(_) | Value::Client(_) | Value::Batch(_) => {
                 self.settled_member(owner, &name, at)
             }
+            Value::Class(_) | Value::Map(_) if self.is_writing(&name) => {
+                self.settled_member(owner, &name, at)
+            }
             Value::Hole(id) if self.holes[id].ty.is_none() => self.settled_member(owner, &name, at),
             _ => self.defer(at, self.cost_of([&owner]), move |machine| {
                 let alternatives = machine.present(&owner, at);

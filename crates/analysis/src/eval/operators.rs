@@ -84,7 +84,7 @@ impl<'a> Machine<'a> {
                 if let ("+" | "-", Value::Hole(id), [Value::Hole(from), Value::Int(_)]) =
                     (sign, &result, &operands)
                 {
-                    self.holes[*id].origin = super::Origin::Fresh(*id);
+                    self.holes[*id].offset_of = Some(*from);
                     self.holes[*id].roots = self.holes[*from].roots.clone();
                 }
                 result

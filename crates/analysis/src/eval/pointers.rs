@@ -1,6 +1,7 @@
 //! Go's pointers and struct copies. The IR drops `&` and `*`, so they are read from the text.
 
 use slotlint_syntax::Language;
+use slotlint_syntax::ir::Stmt;
 
 use super::hole::digest;
 use super::{Machine, Value};
@@ -28,6 +29,32 @@ impl<'a> Machine<'a> {
             _ => machine.unseen(at),
         });
         self.write(name, forgotten);
+    }
+
+    /// Whether deferred code assigns the string that the running function has already returned.
+    pub(super) fn changes_named_result(&self, deferred: &[Stmt]) -> bool {
+        let Some(function) = self
+            .current_function()
+            .filter(|_| self.language() == Language::Go && !deferred.is_empty())
+        else {
+            return false;
+        };
+        let header = self
+            .source(self.at(self.function(function).span))
+            .split('{')
+            .next()
+            .unwrap_or_default();
+        let result = header
+            .rsplit_once(") (")
+            .and_then(|(_, results)| results.split_once(" string"))
+            .map(|(name, _)| name);
+        result.is_some_and(|name| {
+            deferred.iter().any(|stmt| {
+                ["=", "+="].iter().any(|sign| {
+                    self.source(self.at(stmt.span)).contains(&format!("{name} {sign} "))
+                })
+            })
+        })
     }
 
     /// Remembers that a literal made a struct, and no pointer to one.

@@ -35,7 +35,13 @@ impl<'a> Machine<'a> {
         locals.sort_unstable();
         locals.dedup();
         let values: Vec<Value> = locals.iter().map(|name| self.read(name, at)).collect();
-        if must_run || values.iter().any(|value| self.holds_batch(value, 1)) {
+        if must_run
+            || values.iter().any(|value| {
+                self.holds_batch(value, 1)
+                    || self.holds_watched_function(value, true)
+                    || (self.has_open_batch() && matches!(value, Value::Function(_)))
+            })
+        {
             return false;
         }
         // It gets its own copy of the variables, which later statements cannot reach.

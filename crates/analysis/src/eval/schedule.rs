@@ -16,6 +16,9 @@ impl<'a> Machine<'a> {
         is_unused: bool,
         at: Location,
     ) -> Value {
+        if let Some((method, args)) = self.handed_over(callee, args) {
+            return self.eval_call(method, args, false, is_unused, at);
+        }
         let (subject, name, is_method) = match &callee.kind {
             ExprKind::Member(receiver, name) => (&**receiver, name.as_str(), true),
             ExprKind::Import(specifier) => (callee, crate::program::stem(specifier), false),
@@ -26,6 +29,15 @@ impl<'a> Machine<'a> {
         };
         let is_super = matches!(&subject.kind, ExprKind::Name(name) if name == "super");
         let target = if is_super { Value::Null } else { self.eval(subject) };
+        // Nothing else would ever compute this receiver, so a change to it would be lost.
+        let is_derived =
+            matches!(subject.kind, ExprKind::Index(..) | ExprKind::Call { .. }) && is_method;
+        let target =
+            if is_derived && is_unused && matches!(name, "append" | "push" | "add" | "extend") {
+                self.skim(|machine| machine.force(&target))
+            } else {
+                target
+            };
         let receiver = is_method.then(|| self.at(subject.span));
         let call = Call {
             receiver,
@@ -53,9 +65,29 @@ impl<'a> Machine<'a> {
             return self.invoke(&target, &call);
         }
         if self.is_site(self.at(callee.span)) {
+            let target = self.skim(|machine| machine.force(&target));
             return self.invoke(&target, &Call { can_wait: true, ..call });
         }
         self.defer_call(target, call)
+    }
+
+    /// A client's method that a runner is to call, with its arguments: `run(r.mget, keys)` or
+    /// `to_async(r.mget)(keys)`.
+    fn handed_over(&self, callee: &'a Expr, args: &'a [Arg]) -> Option<(&'a Expr, &'a [Arg])> {
+        let is_method = |arg: &Arg| {
+            matches!(arg.value.kind, ExprKind::Member(..)) && self.is_site(self.at(arg.value.span))
+        };
+        match &callee.kind {
+            ExprKind::Call { args: wrapped, .. } if wrapped.first().is_some_and(is_method) => {
+                Some((&wrapped[0].value, args))
+            }
+            _ => {
+                let position =
+                    args.iter().position(is_method).filter(|position| position + 1 < args.len())?;
+                (self.language() == Language::Python)
+                    .then(|| (&args[position].value, &args[position + 1..]))
+            }
+        }
     }
 
     fn invoke(&mut self, target: &Value, call: &Call) -> Value {
@@ -74,8 +106,11 @@ impl<'a> Machine<'a> {
             call.args.iter().map(|arg| arg.item.value.clone()).chain([target.clone()]).collect();
         let for_effect = call.is_unused || naming::is_mutator(&call.name);
         // Built-ins that only pass a value on cost what their operands do.
-        let is_cheap =
-            matches!(call.name.as_str(), "len" | "str" | "string" | "String" | "bool" | "Boolean");
+        let is_cheap = super::builtins::is_search(&call.name)
+            || matches!(
+                call.name.as_str(),
+                "len" | "str" | "string" | "String" | "bool" | "Boolean"
+            );
         let cost = if is_cheap { self.cost_of(&operands) } else { Cost::Call };
         let result = self.defer(call.at, cost, move |machine| machine.invoke(&target, &call));
         operands.iter().for_each(|operand| self.depend_on(operand, &result, for_effect));
@@ -86,9 +121,13 @@ impl<'a> Machine<'a> {
     fn has_effects(&mut self, target: &Value, call: &Call) -> bool {
         if self.language() == Language::Lua
             || self.is_awaited(call)
-            || call.name.eq_ignore_ascii_case("watch")
+            || naming::is_one_of(&call.name, &["watch", "defineCommand"])
         {
             return true;
+        }
+        // It wraps what it is given, and changes no result.
+        if call.is_unused && call.name.starts_with("promisify") {
+            return false;
         }
         let is_stateful = self.any_alternative(target, &|target| match target {
             Value::List(_)
@@ -138,9 +177,16 @@ impl<'a> Machine<'a> {
         };
         self.any_alternative(argument, &|argument| match argument {
             Value::List(_) => call.is_unused && !is_logging(),
+            Value::Lazy(_) => {
+                self.language() == Language::Go
+                    && call.is_unused
+                    && call.args.len() == 1
+                    && self.loop_depth > 0
+                    && (call.receiver.is_none() || call.name == "apply")
+            }
             // A mixin, or one of Go's functional options.
             Value::Map(_) | Value::Object(_) => {
-                call.is_unused
+                (call.is_unused || self.source(call.at).starts_with("require("))
                     && call.args.len() == 1
                     && (call.receiver.is_none() || call.name == "apply")
             }

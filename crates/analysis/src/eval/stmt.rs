@@ -17,6 +17,10 @@ impl<'a> Machine<'a> {
     pub fn run_all(&mut self, body: &'a [Stmt]) {
         for stmt in body {
             if self.here.path == Guard::FALSE {
+                self.note_dead_code(Span {
+                    end: body.last().map_or(0, |last| last.span.end),
+                    ..stmt.span
+                });
                 break;
             }
             if self.loop_depth == 0 && !self.here.muted && self.is_on_the_way() {
@@ -214,7 +218,10 @@ impl<'a> Machine<'a> {
                 });
             }
             ExprKind::Index(owner, key) => {
+                let is_nested = matches!(owner.kind, ExprKind::Index(..));
                 let (owner, key) = (self.eval(owner), self.eval(key));
+                let owner =
+                    if is_nested { self.skim(|machine| machine.force(&owner)) } else { owner };
                 self.change(owner, at, move |machine, owner| {
                     machine.set_index(&owner, key.clone(), value.clone(), at)
                 });
@@ -275,6 +282,10 @@ impl<'a> Machine<'a> {
             after = self.guards.or(after, end);
         }
         let finished = self.run_branch(before, finally);
+        if self.changes_named_result(finally) {
+            let lost = self.lost(self.at(span));
+            self.activation().returns.iter_mut().for_each(|(_, value)| *value = lost.clone());
+        }
         self.here.path = self.guards.and(after, finished);
     }
 }

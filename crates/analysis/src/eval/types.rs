@@ -235,6 +235,7 @@ impl<'a> Machine<'a> {
         if names_cluster(typed.ty)
             && self.shapes(typed).iter().any(|shape| self.is_cluster_type(shape))
         {
+            self.tested_cluster_in = self.current_function();
             return Value::bool(true);
         }
         self.then(value, at, move |machine, value| {
@@ -256,6 +257,19 @@ impl<'a> Machine<'a> {
                     _ => self.atom(("list", id)),
                 };
                 if matches!(shape, Shape::Text) { self.guards.not(is_list) } else { is_list }
+            }
+            // What may be either class is the cluster one.
+            (Value::Hole(id), Shape::Export(..))
+                if self.shapes_of(*id).iter().any(|own| matches!(own, Shape::Export(..))) =>
+            {
+                self.tested_cluster_in = self.current_function();
+                let is_same = |own: &Shape| matches!((own, shape), (Shape::Export(_, a), Shape::Export(_, b)) if std::ptr::eq(*a, *b));
+                let shapes = self.shapes_of(*id);
+                if crate::redis::is_standalone_type(shape) {
+                    Guard::of(shapes.iter().all(is_same))
+                } else {
+                    self.guards.atom()
+                }
             }
             (Value::Hole(id), Shape::Class(class)) => self.atom((id, class)),
             (Value::Hole(id), _) => self.atom((id, std::mem::discriminant(shape))),

@@ -29,6 +29,8 @@ pub enum Value {
     Import(Rc<Import>),
     /// A built-in or client method, with its receiver.
     Method(Rc<(Value, Name)>),
+    /// A function with its first arguments given.
+    Partial(Rc<(Value, Vec<super::Argument>)>),
     Client(Rc<Client>),
     Batch(usize),
     Script(Rc<Script>),
@@ -159,6 +161,7 @@ impl Value {
             Value::Text(it) => of(Rc::as_ptr(it).cast()),
             Value::Function(it) => of(Rc::as_ptr(it).cast()),
             Value::Method(it) => of(Rc::as_ptr(it).cast()),
+            Value::Partial(it) => of(Rc::as_ptr(it).cast()),
             Value::Client(it) => of(Rc::as_ptr(it).cast()),
             Value::Script(it) => of(Rc::as_ptr(it).cast()),
             Value::Built(it) => of(Rc::as_ptr(it).cast()),

@@ -3,14 +3,11 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use slotlint_syntax::Language;
 
-use super::{Program, folder, import_name};
-use crate::{FileId, SourceFile, naming};
-
-/// The modules and Go packages that look like they build keys, and have braces to build them with.
-pub struct Sources(FxHashSet<String>);
+use super::{Program, import_name};
+use crate::{FileId, SourceFile};
 
 /// A brace in a short string with no spaces, quotes or path in front of it.
 static BRACE: LazyLock<Regex> = LazyLock::new(|| {
@@ -46,25 +43,23 @@ pub fn has_key_braces(file: &SourceFile) -> bool {
 
 impl Program<'_> {
     pub(super) fn may_pass_braces(&self, file: FileId) -> bool {
-        let Sources(sources) = self.brace_sources.get_or_init(|| {
-            let files = self.sources.files.iter().filter(|file| {
-                file.signs().says_redis
-                    || naming::contains_any(
-                        super::stem(&file.path),
-                        &["key", "const", "nam", "cache"],
-                    )
-            });
-            let sources = files.filter(|file| file.has_key_braces());
-            Sources(
-                sources
-                    .flat_map(|file| [import_name(file), super::stem(folder(&file.path))])
-                    .map(String::from)
-                    .collect(),
-            )
+        let by_name = self.by_import_name.get_or_init(|| {
+            let mut by_name: FxHashMap<slotlint_syntax::ir::Name, Vec<FileId>> =
+                FxHashMap::default();
+            for id in self.files() {
+                let file = self.file(id);
+                by_name.entry(import_name(file).into()).or_default().push(id);
+            }
+            by_name
         });
         let file = self.file(file);
+        let own_package = (file.language == Language::Go).then(|| import_name(file));
+        let names = file.imported_names().iter().map(|name| name.as_str()).chain(own_package);
+        let imported =
+            names.filter_map(|name| by_name.get(name)).flatten().map(|&id| self.file(id));
         file.has_key_braces()
-            || (file.language == Language::Go && sources.contains(import_name(file)))
-            || file.imported_names().iter().any(|name| sources.contains(name.as_str()))
+            || imported
+                .filter(|other| other.language.family() == file.language.family())
+                .any(SourceFile::has_key_braces)
     }
 }

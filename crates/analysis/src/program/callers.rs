@@ -10,6 +10,9 @@ use super::walk::last_name;
 use super::{ClassRef, FunctionRef, Program, Root, User, import_name, stem};
 use crate::{FileId, naming};
 
+/// A plain word that only this many files have is as good as a distinctive name.
+const FEW_FILES: usize = 8;
+
 impl Program<'_> {
     pub fn users(&self, root: Root) -> Arc<[User]> {
         self.find_users(root, false)
@@ -18,6 +21,48 @@ impl Program<'_> {
     /// The users in files that could pass a brace.
     pub fn users_with_braces(&self, root: Root) -> Arc<[User]> {
         self.find_users(root, true)
+    }
+
+    /// The named function that a function is, or is in, and that one's class.
+    pub fn roots_around(&self, function: FunctionRef) -> Vec<Root> {
+        let outward = |inner: &FunctionRef| {
+            Some(FunctionRef { id: self.function(*inner).parent?, ..function })
+        };
+        let Some(named) = std::iter::successors(Some(function), outward)
+            .find(|&function| self.function(function).name.is_some())
+        else {
+            return Vec::new();
+        };
+        let class = match self.function(named).owner {
+            Some(Owner::Class(id)) => Some(Root::Class(ClassRef::Declared(named.file, id))),
+            _ => None,
+        };
+        std::iter::once(Root::Function(named)).chain(class).collect()
+    }
+
+    /// The users, if every file that may have one could also have a cluster test.
+    pub fn users_if_all_test_cluster(&self, root: Root) -> Arc<[User]> {
+        let may_test = |&file: &FileId| {
+            let text = &self.file(file).text;
+            let is_home = file
+                == match root {
+                    Root::Function(function) => function.file,
+                    Root::Class(class) => class.file(),
+                };
+            is_home
+                || ["luster", "LUSTER", "tandalone"]
+                    .iter()
+                    .copied()
+                    .chain(
+                        self.settings.cluster_tests.iter().map(|test| naming::last_segment(test)),
+                    )
+                    .any(|word| text.contains(word))
+        };
+        if self.files_that_may_use(root, self.name_of(root)).iter().all(may_test) {
+            self.users(root)
+        } else {
+            Arc::default()
+        }
     }
 
     fn find_users(&self, root: Root, needs_braces: bool) -> Arc<[User]> {
@@ -97,8 +142,9 @@ impl Program<'_> {
         }) {
             return vec![home];
         }
-        let candidates = if is_distinctive(name) {
-            self.mentioning(source.language, name).to_vec()
+        let mentioning = self.mentioning(source.language, name);
+        let candidates = if is_distinctive(name) || mentioning.len() <= FEW_FILES {
+            mentioning.to_vec()
         } else {
             // `get` is everywhere, so a file must also name the class or module that this one is of.
             let owner =

@@ -15,6 +15,18 @@ pub fn import_name(file: &SourceFile) -> &str {
     if file.language == Language::Go { stem(folder(&file.path)) } else { stem(&file.path) }
 }
 
+/// The names under which a file's exports may be imported: its own, or that of a barrel or package
+/// just above it.
+pub fn exporting_names(file: &SourceFile) -> impl Iterator<Item = &str> {
+    let folders =
+        folder(&file.path).rsplit('/').filter(|name| !matches!(*name, "src" | "lib" | ""));
+    std::iter::once(import_name(file)).chain(folders.take(if file.language == Language::Go {
+        0
+    } else {
+        2
+    }))
+}
+
 /// The names that a file's imports end in, and some more.
 pub fn imported_names(file: &SourceFile) -> FxHashSet<Name> {
     let text = file.text.as_str();
@@ -36,7 +48,7 @@ pub fn imported_names(file: &SourceFile) -> FxHashSet<Name> {
         Language::Go => {
             let head = &text[..memmem::find(text.as_bytes(), b"\nfunc ").unwrap_or(text.len())];
             head.lines()
-                .filter_map(|line| line.split('"').nth(1))
+                .flat_map(|line| line.split('"').skip(1).step_by(2))
                 .map(|path| stem(path).into())
                 .collect()
         }

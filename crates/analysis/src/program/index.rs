@@ -92,7 +92,20 @@ impl Index {
         let mut export_names = vec!["exports"];
         for (position, stmt) in module.function(FunctionId::TOP_LEVEL).body.iter().enumerate() {
             let mut touched = Vec::new();
-            walk(std::slice::from_ref(stmt), &mut |node| match node {
+            // A callback of `forEach` is a loop's body by another name.
+            let callback = match &stmt.kind {
+                StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. })
+                    if last_name(callee) == Some("forEach") =>
+                {
+                    args.first()
+                }
+                _ => None,
+            };
+            let body = match callback.map(|arg| &arg.value.kind) {
+                Some(ExprKind::Function(id)) => &module.function(*id).body,
+                _ => std::slice::from_ref(stmt),
+            };
+            walk(body, &mut |node| match node {
                 Node::Stmt(stmt) => match &stmt.kind {
                     StmtKind::Declare { target, value, .. }
                     | StmtKind::Assign { target, value, .. } => {
@@ -110,7 +123,11 @@ impl Index {
                         self.exports.insert(name.clone(), position);
                     }
                     StmtKind::ImportAll(specifier) => self.star_imports.push(specifier.clone()),
-                    StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. }) => {
+                    StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. })
+                    | StmtKind::Return(Some(Expr {
+                        kind: ExprKind::Call { callee, args, .. },
+                        ..
+                    })) => {
                         touched.extend(changed_by(callee, args).and_then(root_name));
                     }
                     _ => {}
@@ -145,6 +162,7 @@ fn bound_name(target: &Pattern) -> Option<&str> {
 fn changed_by<'a>(callee: &'a Expr, args: &'a [Arg]) -> Option<&'a Expr> {
     match &callee.kind {
         ExprKind::Member(receiver, name) if naming::is_mutator(name) => Some(receiver),
+        ExprKind::Import(specifier) if specifier.contains("promisify") => None,
         ExprKind::Member(_, name) if name != "assign" => None,
         ExprKind::Name(name)
             if !naming::has_word(name, &["mixin", "attach", "extend", "install"]) =>
@@ -234,7 +252,11 @@ impl<'m> Scan<'_, 'm> {
         if matches!(name, "map" | "forEach" | "flatMap" | "then" | "partial" | "submit") {
             args.iter().filter_map(|arg| last_name(&arg.value)).for_each(|name| self.uses(name));
         }
-        self.index.call_ends.push(callee.span.end);
+        let methods = args
+            .iter()
+            .map(|arg| &arg.value)
+            .filter(|value| matches!(value.kind, ExprKind::Member(..)));
+        self.index.call_ends.extend(methods.chain([callee]).map(|callee| callee.span.end));
     }
 
     fn note_alias(&mut self, target: &Pattern, value: &Expr) {

@@ -19,12 +19,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use slotlint_rules::Ecosystem;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{ClassId, Function, FunctionId, Module};
+use slotlint_syntax::ir::{ClassId, Function, FunctionId, Module, Name};
 
 pub use braces::has_key_braces;
 pub use callers::is_distinctive;
 pub use imports::{import_name, imported_names};
 pub use index::Index;
+pub use search::{mentions, surroundings};
 pub use sites::Signs;
 pub use vocabulary::{Interest, interest, is_redis_only};
 
@@ -122,7 +123,8 @@ pub struct Program<'a> {
     mentions: Memo<(Language, String), [FileId]>,
     methods: Memo<(FileId, String), [String]>,
     users: Memo<(Root, bool), [User]>,
-    brace_sources: OnceLock<braces::Sources>,
+    script_names: OnceLock<Option<rustc_hash::FxHashSet<String>>>,
+    by_import_name: OnceLock<FxHashMap<Name, Vec<FileId>>>,
     usage: [OnceLock<usage::Usage>; 3],
 }
 
@@ -142,7 +144,8 @@ impl<'a> Program<'a> {
             mentions: Memo::new(),
             methods: Memo::new(),
             users: Memo::new(),
-            brace_sources: OnceLock::new(),
+            script_names: OnceLock::new(),
+            by_import_name: OnceLock::new(),
             usage: Default::default(),
         }
     }

@@ -119,7 +119,18 @@ impl Program<'_> {
 
     /// Whether any function or method of the project has this name.
     pub fn defines(&self, language: Language, name: &str) -> bool {
-        let defining = self.mentions.get((language.family(), format!("defines {name}")), || {
+        !self.defining(language, name).is_empty()
+    }
+
+    /// Whether another file, which imports a client, has a method of this name.
+    pub fn wraps_elsewhere(&self, file: FileId, name: &str) -> bool {
+        self.defining(self.file(file).language, name)
+            .iter()
+            .any(|&other| other != file && self.file(other).signs().imports_client)
+    }
+
+    pub fn defining(&self, language: Language, name: &str) -> Arc<[FileId]> {
+        self.mentions.get((language.family(), format!("defines {name}")), || {
             let holds = |&id: &FileId| {
                 let text = &self.file(id).text;
                 occurrences(text, name).any(|at| {
@@ -133,8 +144,7 @@ impl Program<'_> {
                 })
             };
             self.mentioning(language, name).iter().copied().filter(holds).collect()
-        });
-        !defining.is_empty()
+        })
     }
 
     /// The methods that a file calls on anything of this name.

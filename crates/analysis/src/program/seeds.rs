@@ -1,12 +1,16 @@
 //! Where the analysis starts: the functions that hold a call which may reach Redis.
 
+use std::sync::LazyLock;
+
 use rayon::prelude::*;
+use regex::Regex;
 use rustc_hash::FxHashSet;
 use slotlint_rules::Signature;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::FunctionId;
 
-use super::search::{mentions, occurrences};
+use super::imports::exporting_names;
+use super::search::mentions;
 use super::sites::call_sites;
 use super::vocabulary::lookup;
 use super::{FunctionRef, Program, folder, import_name};
@@ -26,16 +30,14 @@ impl Program<'_> {
             .chain(&self.settings.client_names)
             .map(|name| naming::last_segment(name));
         let configured: Vec<&str> = configured.collect();
-        let defines_scripts =
-            providers.iter().any(|&id| self.file(id).language.family() == Language::JavaScript)
-                && self.defines_scripts();
+        let defines_scripts = self.script_names().is_some();
         let imported: FxHashSet<&str> = providers
             .iter()
             .flat_map(|&id| self.file(id).imported_names())
             .map(|name| name.as_str())
             .collect();
         let provided: FxHashSet<&str> =
-            providers.iter().map(|&id| import_name(self.file(id))).collect();
+            providers.iter().flat_map(|&id| exporting_names(self.file(id))).collect();
         let packages: FxHashSet<&str> =
             providers.iter().map(|&id| folder(&self.file(id).path)).collect();
         // Whether a file may get a client from one that imports its library.
@@ -49,7 +51,7 @@ impl Program<'_> {
             // A script that is added to a client may have any name.
             let may_call_script = defines_scripts
                 && file.language.family() == Language::JavaScript
-                && (signs.says_redis || !sites.is_empty());
+                && (signs.says_redis || !sites.is_empty() || signs.defines_scripts);
             if self.settings.skip_prefilter
                 || self.settings.inventory && signs.says_redis
                 || may_call_script
@@ -64,7 +66,8 @@ impl Program<'_> {
                         || configured.contains(&site.receiver())
                         || (may_call_script
                             && lookup(site.name).is_none()
-                            && (is_on_client() || self.defines_script(site.name, site.receiver())))
+                            && (is_on_client()
+                                || (!site.receiver().is_empty() && self.defines_script(site.name))))
                         || (self.settings.skip_prefilter && lookup(site.name).is_some())
                         || (self.settings.inventory && signs.says_redis && site.may_pass_client())
                 });
@@ -77,24 +80,33 @@ impl Program<'_> {
         files.into_par_iter().filter_map(seed).collect()
     }
 
-    fn defines_scripts(&self) -> bool {
-        ["defineCommand", "defineScript"]
-            .iter()
-            .any(|word| !self.mentioning(Language::JavaScript, word).is_empty())
+    /// The names of the scripts that the project adds to its clients. `None` if it adds none.
+    fn script_names(&self) -> Option<&FxHashSet<String>> {
+        static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+            let forms = r#"(?-u)defineCommand\(\s*['"`](\w+)|(\w+)\s*[:=]\s*(?:defineScript\(|\{\s*numberOfKeys)"#;
+            Regex::new(forms).expect("a valid pattern")
+        });
+        let find = || {
+            let mut texts = self
+                .sources
+                .files
+                .iter()
+                .filter(|file| file.signs().defines_scripts)
+                .map(|file| file.text.as_str())
+                .peekable();
+            texts.peek()?;
+            let definitions = texts.flat_map(|text| DEFINITION.captures_iter(text));
+            Some(
+                definitions
+                    .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned()))
+                    .collect(),
+            )
+        };
+        self.script_names.get_or_init(find).as_ref()
     }
 
-    fn defines_script(&self, name: &str, receiver: &str) -> bool {
-        let quoted = |text: &str| {
-            occurrences(text, name).any(|at| {
-                text[..at].ends_with(['\'', '"', '`'])
-                    && text[..at - 1].trim_end().ends_with("defineCommand(")
-            })
-        };
-        !receiver.is_empty()
-            && self
-                .mentioning(Language::JavaScript, "defineCommand")
-                .iter()
-                .any(|&id| quoted(&self.file(id).text))
+    pub fn defines_script(&self, name: &str) -> bool {
+        self.script_names().is_some_and(|names| names.contains(name))
     }
 
     /// The functions of a file that hold these sites.

@@ -23,6 +23,8 @@ pub struct Signs {
     /// It names Redis or imports a library for it.
     pub says_redis: bool,
     pub imports_client: bool,
+    /// It may add a script to a JavaScript client as a method.
+    pub defines_scripts: bool,
     /// Where the names of calls that may reach Redis end.
     pub sites: Vec<u32>,
     /// The same, for calls that only may if a client comes from a neighbouring file.
@@ -43,14 +45,20 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
-static REDIS_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"edis|EDIS|alkey|ALKEY|ueidis|redlock|bull|glide|core\.cache"));
+static REDIS_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"edis|EDIS|alkey|ALKEY|ueidis|edlock|bull|glide|defineCommand|defineScript|numberOfKeys|core\.cache",
+    )
+});
 /// A line with one of these may give a client, batch or script a name.
 static BINDING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"edis|alkey|luster|[Pp]ipe|[Mm]ulti|[Bb]atch|[Tt]ransaction|[Ss]cript|promisify|\.bind\(|[Cc]onnect",
     )
 });
+
+/// A method that is passed on, not called.
+static METHOD_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.[a-z_]{3,16}[,)]"));
 
 impl Signs {
     pub fn of(file: &SourceFile) -> Signs {
@@ -60,6 +68,9 @@ impl Signs {
         }
         let text = file.text.as_str();
         if REDIS_WORDS.is_match(text) {
+            signs.defines_scripts = ["defineCommand", "defineScript", "numberOfKeys"]
+                .iter()
+                .any(|word| text.contains(word));
             signs.imports_client = ecosystem(file.language)
                 .libraries()
                 .iter()
@@ -88,6 +99,17 @@ impl Signs {
                 None => {}
             }
         }
+        if signs.says_redis {
+            let handed_over = METHOD_VALUE.find_iter(text).filter(|found| {
+                lookup(&found.as_str()[1..found.len() - 1])
+                    .is_some_and(|word| word.interest == Interest::Group)
+            });
+            signs.sites.extend(
+                handed_over
+                    .filter(|found| naming::is_raw_client(word_around(text, found.start())))
+                    .map(|found| found.end() as u32 - 1),
+            );
+        }
         let deals_with_redis = signs.says_redis || !signs.sites.is_empty();
         for (site, word) in unsure {
             let receiver = site.receiver();
@@ -103,9 +125,7 @@ impl Signs {
             };
             let is_worthwhile = match word.name {
                 "add" | "addbulk" => naming::contains_any(receiver, &["flow"]),
-                "lock" | "acquire" | "using" | "disposer" => {
-                    is_known || naming::contains_any(receiver, &["redlock"])
-                }
+                "lock" | "acquire" | "using" | "disposer" => text.contains("edlock"),
                 "run" => {
                     file.language == Language::Go
                         && site.arguments().count() > 2
@@ -203,9 +223,15 @@ pub fn call_sites(text: &str) -> impl Iterator<Item = Site<'_>> {
             .position(|&byte| !is_name_byte(byte))
             .unwrap_or(name_end);
         let start = name_end - length;
-        let name = text.get(start..name_end).filter(|name| !name.is_empty() && length < 64)?;
+        let name = text
+            .get(start..name_end)
+            .filter(|name| (!name.is_empty() || bytes[..open].ends_with(b"]")) && length < 64)?;
         let lead = bytes[..start].trim_ascii_end();
-        let before = lead.ends_with(b".").then(|| &text[..lead.len() - 1]);
+        let before = if name.is_empty() {
+            Some(&text[..open])
+        } else {
+            lead.ends_with(b".").then(|| &text[..lead.len() - 1])
+        };
         Some(Site { name, name_end, before, after: &text[open + 1..] })
     })
 }
@@ -268,7 +294,8 @@ impl<'t> Site<'t> {
                 && naming::contains_any(self.name, &["queue", "worker", "bull"])
                 && self.name.starts_with(char::is_uppercase)
         };
-        bound.callables.contains(self.name)
+        (self.name.is_empty() && naming::is_raw_client(self.receiver()))
+            || (!self.name.is_empty() && bound.callables.contains(self.name))
             || selects_database()
             || match language.family() {
                 Language::Python => calls_script(),

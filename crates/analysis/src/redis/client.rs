@@ -40,6 +40,10 @@ pub fn makes_list(export: &Signature) -> bool {
     verb_of(export) == Some(Verb::List)
 }
 
+pub fn is_standalone_type(shape: &Shape) -> bool {
+    matches!(shape, Shape::Export(_, export) if verb_of(export) == Some(Verb::Standalone))
+}
+
 impl Client {
     /// The library's type for a client of this class.
     pub fn type_export(&self) -> Option<&'static Signature> {
@@ -50,9 +54,7 @@ impl Client {
     /// The client as a cluster class, if an annotation says that it may be one.
     pub fn as_annotated(&self, shapes: &[Shape]) -> Option<Client> {
         let is_cluster = |shape: &Shape| matches!(shape, Shape::Export(_, export) if verb_of(export) == Some(Verb::Cluster));
-        let is_news = !(self.is_cluster_class && self.is_class_shown)
-            && self.library.name != "go-redis"
-            || !self.is_class_shown;
+        let is_news = !(self.is_cluster_class && self.is_class_shown);
         (is_news && shapes.iter().any(is_cluster)).then(|| Client {
             is_cluster_class: true,
             is_class_shown: true,
@@ -62,7 +64,9 @@ impl Client {
 
     pub fn is_of_type(&self, export: &Signature) -> Option<bool> {
         match verb_of(export)? {
-            Verb::Standalone if self.is_class_shown => Some(!self.is_cluster_class),
+            Verb::Standalone if self.is_class_shown || self.is_cluster_class => {
+                Some(!self.is_cluster_class)
+            }
             Verb::Pipeline | Verb::Script if !self.is_pipeline => Some(false),
             _ => None,
         }

@@ -179,6 +179,14 @@ impl<'a> Machine<'a> {
                 .current_function()
                 .is_some_and(|function| self.function(function).name.as_ref() == Some(&call.name));
             let is_raw_name = type_name.is_none() && naming::is_raw_client(name);
+            if is_raw_name
+                && !is_named
+                && !self.program.file(call.at.file).signs().imports_client
+                && is_own_wrapper
+                && self.program.wraps_elsewhere(call.at.file, &call.name)
+            {
+                return true;
+            }
             !is_configured
                 && !is_raw_name
                 && (!is_own_wrapper || type_name.is_some())
@@ -219,12 +227,17 @@ impl<'a> Machine<'a> {
                     && call.args.iter().all(|arg| arg.kind != ArgKind::Positional)
                     && (signs.says_redis || naming::may_be_client(receiver))
             }
+            "definecommand" => call.args.len() == 2,
             "eval" => {
                 !is_foreign
                     && call.args.len() > 1
                     && call.value(0).is_some_and(|script| self.looks_like_lua(&script, call.at))
             }
-            _ => is_redis_only(&call.name),
+            _ => {
+                is_redis_only(&call.name)
+                    || (self.language() == Language::JavaScript
+                        && self.program.defines_script(&call.name))
+            }
         }
     }
 

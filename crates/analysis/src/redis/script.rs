@@ -58,7 +58,21 @@ impl Machine<'_> {
             self.seek_definitions(name);
         }
         let script = own.or_else(|| self.redis.defined.get(name).cloned())?;
-        if let Value::Script(script) = self.any_one(&script, at) { Some(script) } else { None }
+        match self.any_one(&script, at) {
+            Value::Script(script) => Some(script),
+            // ioredis takes `defineCommand`'s options as they are.
+            options @ Value::Map(_) => {
+                let (source, count) =
+                    (self.option(&options, "lua", at), self.option(&options, "numberOfKeys", at));
+                Some(Rc::new(Script {
+                    client: Rc::new(client.clone()),
+                    source,
+                    count,
+                    arranger: None,
+                }))
+            }
+            _ => None,
+        }
     }
 
     /// Runs the functions that define commands, since any of them may have run on this client.
@@ -69,7 +83,11 @@ impl Machine<'_> {
         if is_known || std::mem::replace(&mut self.redis.has_sought_definitions, true) {
             return;
         }
-        for &file in self.program.mentioning(Language::JavaScript, "defineCommand").iter().take(24)
+        for file in self
+            .program
+            .files()
+            .filter(|&file| self.program.file(file).signs().defines_scripts)
+            .take(24)
         {
             for &id in self.unit(file).index.users.get("defineCommand").into_iter().flatten() {
                 self.refuel();

@@ -30,12 +30,15 @@ impl Subject<'_> {
         if self.batch.is_some() { self.operation.to_lowercase() } else { self.operation.to_owned() }
     }
 
-    fn consequence(&self) -> String {
+    fn consequence(&self, is_watch_conflict: bool) -> String {
         let library = &self.client.library.name;
         match (self.outcome, self.operation) {
             (Outcome::NotAtomic, _) => format!(
                 "this {library} runs one transaction for each slot, so it succeeds but is not atomic"
             ),
+            _ if is_watch_conflict => {
+                format!("{library} may then commit although the watched key changed, or fail")
+            }
             (_, "JSON.MGET" | "CMS.MERGE") => {
                 "the server checks only the first key, and misses those on other nodes".to_owned()
             }
@@ -71,6 +74,15 @@ impl Machine<'_> {
         } else {
             format!("`{first}` and `{second}`")
         };
+        // These clients send WATCH by itself, to its own key's node.
+        let is_watch = |key: &&SpelledKey| {
+            subject
+                .batch
+                .is_some_and(|(batch, _)| batch.queued[key.command].command.name == "WATCH")
+        };
+        let is_watch_conflict = subject.client.is_cluster_class
+            && subject.client.library.flattens_lists
+            && pair.iter().any(is_watch);
         let (rule, message) = match judgement.verdict {
             Verdict::Same => return None,
             Verdict::Unknown => (
@@ -81,21 +93,21 @@ impl Machine<'_> {
                 Rule::PossibleCrossSlot,
                 format!(
                     "if {what} is asked for, {which} may be in different slots; {}",
-                    subject.consequence()
+                    subject.consequence(is_watch_conflict)
                 ),
             ),
             Verdict::Doubtful => (
                 Rule::PossibleCrossSlot,
                 format!(
                     "{what} uses {which} with no hash tag in sight; without one, {}",
-                    subject.consequence()
+                    subject.consequence(is_watch_conflict)
                 ),
             ),
             Verdict::Split => (
                 Rule::CrossSlot,
                 format!(
                     "{what} uses {which}, which are in different hash slots; {}",
-                    subject.consequence()
+                    subject.consequence(is_watch_conflict)
                 ),
             ),
         };
@@ -103,7 +115,7 @@ impl Machine<'_> {
             rule,
             subject.at,
             message,
-            self.help_for_group(subject, pair, judgement.verdict),
+            self.help_for_group(subject, pair, keys, judgement.verdict),
         );
         let differs = |key: &&SpelledKey| {
             key.argument != pair[0].argument && self.judge_keys(pair[0], key) != Verdict::Same

@@ -33,14 +33,21 @@ fn retag(key: &[Glyph], tag: &[Glyph]) -> Vec<Glyph> {
     }
 }
 
-/// What both keys could be tagged with: a value that they share, else the start that they share.
-fn shared_tag<'k>(a: &'k [Glyph], b: &'k [Glyph]) -> Option<&'k [Glyph]> {
+/// A value that every key holds. One that starts them is the last choice, as it is often a namespace.
+fn shared_value<'k>(keys: &[&'k [Glyph]]) -> Option<&'k [Glyph]> {
+    let first = keys[0];
     let is_shared = |glyph: &Glyph| {
-        glyph.byte().is_none() && b.iter().any(|other| other.symbol == glyph.symbol)
+        glyph.byte().is_none()
+            && keys.iter().all(|key| key.iter().any(|other| other.symbol == glyph.symbol))
     };
-    if let Some(at) = (1..a.len()).chain([0]).find(|&at| a.get(at).is_some_and(is_shared)) {
-        return Some(&a[at..=at]);
-    }
+    (1..first.len())
+        .chain([0])
+        .find(|&at| first.get(at).is_some_and(is_shared))
+        .map(|at| &first[at..=at])
+}
+
+/// The whole words that two keys start with.
+fn shared_start<'k>(a: &'k [Glyph], b: &[Glyph]) -> Option<&'k [Glyph]> {
     let common = a.iter().zip(b).take_while(|(a, b)| a.symbol == b.symbol && !is_brace(a)).count();
     let is_separator = |glyph: &Glyph| glyph.byte().is_some_and(|byte| byte.is_ascii_punctuation());
     let end = if common == a.len().min(b.len()) {
@@ -52,59 +59,100 @@ fn shared_tag<'k>(a: &'k [Glyph], b: &'k [Glyph]) -> Option<&'k [Glyph]> {
     Some(&a[..end])
 }
 
+const MAX_SPELLINGS: usize = 6;
+
+/// How to do without an operation for which the client's table has no word.
+fn general_alternative(operation: &str) -> Option<&'static str> {
+    Some(match operation {
+        "MGET" | "MSET" | "DEL" | "UNLINK" | "EXISTS" | "TOUCH" | "XREAD" | "XREADGROUP"
+        | "SSUBSCRIBE" | "SUNSUBSCRIBE" | "JSON.MGET" | "JSON.MSET" | "TS.MADD" => {
+            "a separate command for each key"
+        }
+        "SUNION" | "SINTER" | "SDIFF" | "ZUNION" | "ZINTER" | "ZDIFF" => {
+            "a read of each key, combined in the program"
+        }
+        "RENAME" | "COPY" => "DUMP and RESTORE",
+        "SMOVE" | "LMOVE" | "RPOPLPUSH" => "one command to remove the item and one to add it",
+        _ => return None,
+    })
+}
+
 impl Machine<'_> {
     pub(super) fn help_for_group(
         &self,
         subject: &Subject,
         pair: [&SpelledKey; 2],
+        keys: &[SpelledKey],
         verdict: Verdict,
     ) -> String {
         if matches!(subject.operation, "queue" | "flow") {
             return "give the queue a tagged prefix, such as `{ prefix: '{jobs}' }`, and the same one to its workers and to every queue of a flow. Jobs already stored stay under the old prefix.".into();
         }
-        let mut lines = Vec::new();
         if verdict == Verdict::Unknown {
             return "build the keys where their tag can be seen, or describe the call under [wrappers] in slotlint.toml".into();
         }
-        lines.push(self.tagging_advice(pair));
-        match subject.client.library.alternatives.get(subject.operation) {
-            Some(alternative) if subject.operation == "PIPELINE" => lines.push(format!("Or, with no key renamed, use {alternative}.")),
-            Some(alternative) => lines.push(format!("Or, if it need not be atomic, keep the names and use {alternative}.")),
-            None => lines.push("Or, if it need not be atomic, keep the names and send a separate command for each key.".into()),
+        let mut group = pair.to_vec();
+        for key in keys.iter().take(64) {
+            if group.iter().all(|known| known.argument != key.argument) {
+                group.push(key);
+            }
         }
+        let mut lines = vec![self.tagging_advice(&group)];
+        let own = subject.client.library.alternatives.get(subject.operation).map(String::as_str);
+        lines.extend(own.or(general_alternative(subject.operation)).map(|alternative| {
+            match subject.operation {
+                "PIPELINE" => format!("Or, with no key renamed, use {alternative}."),
+                _ => format!("Or, if it need not be atomic, keep the names and use {alternative}."),
+            }
+        }));
         if verdict == Verdict::Doubtful && pair.iter().all(|key| key.as_whole_hole().is_none()) {
             lines.push("If a tagged prefix is set at deployment, say so with `key-prefix` in slotlint.toml.".into());
         }
         lines.join("\n")
     }
 
-    pub(super) fn tagging_advice(&self, pair: [&SpelledKey; 2]) -> String {
-        let [a, b] = pair.map(|key| &key.glyphs[key.prefix_length..]);
-        if pair.iter().all(|key| key.as_whole_hole().is_some()) {
+    /// The first two of `keys` are those that conflict.
+    pub(super) fn tagging_advice(&self, keys: &[&SpelledKey]) -> String {
+        let own: Vec<&[Glyph]> = keys.iter().map(|key| &key.glyphs[key.prefix_length..]).collect();
+        let is_scanned = |glyph: &Glyph| {
+            glyph.symbol.hole().is_some_and(|hole| self.holes[HoleId(hole.id)].name == "*")
+        };
+        if own[0].iter().any(is_scanned) {
+            return "the keys that match a pattern are in any slots, unless the pattern holds their hash tag.".into();
+        }
+        if keys[..2].iter().all(|key| key.as_whole_hole().is_some()) {
             return "pass only keys that share a hash tag, such as `user:{42}:cart` and `user:{42}:profile`.".into();
         }
-        let own_tag =
-            |key: &'_ SpelledKey| key.template().tag().map(|tag| key.glyphs[tag].to_vec());
-        let tag = match (own_tag(pair[0]), own_tag(pair[1])) {
-            (Some(tag), None) | (None, Some(tag))
-                if tag.iter().all(|glyph| {
-                    glyph.byte().is_some()
-                        || [a, b].iter().all(|key| symbols_of(key).contains(&glyph.symbol))
-                }) =>
-            {
-                Some(tag)
-            }
-            _ => shared_tag(a, b).map(<[Glyph]>::to_vec),
+        let mut tags: Vec<&[Glyph]> =
+            keys.iter().filter_map(|key| Some(&key.glyphs[key.template().tag()?])).collect();
+        tags.dedup_by_key(|tag| symbols_of(tag));
+        let tag = match tags[..] {
+            [tag] => Some(tag),
+            _ => shared_value(&own).or_else(|| {
+                own[1..].iter().try_fold(own[0], |tag, other| shared_start(tag, other))
+            }),
         };
-        let Some(tag) = tag.filter(|tag| !tag.is_empty() && a.len().max(b.len()) < 240) else {
+        let Some(tag) = tag.filter(|tag| !tag.is_empty() && own.iter().all(|key| key.len() < 240))
+        else {
             return "these keys share no value to tag them with; one constant tag, such as `{app}:` before each, would put them all in one slot.".into();
         };
-        let mut spellings: Vec<String> = [(a, pair[0]), (b, pair[1])]
-            .map(|(glyphs, key)| self.in_syntax(&retag(glyphs, &tag), key))
-            .into();
-        spellings.dedup();
+        let mut spellings = Vec::new();
+        // A key that has the tag already needs no edit.
+        for (glyphs, key) in own
+            .iter()
+            .zip(keys)
+            .filter(|(glyphs, _)| symbols_of(&retag(glyphs, tag)) != symbols_of(glyphs))
+        {
+            let spelling = self.in_syntax(&retag(glyphs, tag), key);
+            if !spellings.contains(&spelling) {
+                spellings.push(spelling);
+            }
+        }
+        if spellings.len() > MAX_SPELLINGS {
+            spellings.splice(MAX_SPELLINGS.., ["and likewise the others".to_owned()]);
+        }
         let is_constant = tag.iter().all(|glyph| glyph.byte().is_some())
-            && [a, b].iter().any(|key| key.iter().any(|glyph| glyph.byte().is_none()));
+            && own.iter().any(|key| key.iter().any(|glyph| glyph.byte().is_none()));
         let cost =
             if is_constant { "; a constant tag keeps all such keys on one node" } else { "" };
         format!(
@@ -133,7 +181,14 @@ impl Machine<'_> {
             let written = self.source(run[0].at);
             let is_simple = !written.is_empty()
                 && written.bytes().all(|byte| naming::is_name_byte(byte) || byte == b'.');
-            let name = if is_simple { written } else { self.holes[HoleId(hole.id)].name.as_str() };
+            let own = self.holes[HoleId(hole.id)].name.as_str();
+            let name = match language {
+                // In a script the value has no name that is known here.
+                Language::Lua => "value",
+                _ if is_simple => written,
+                _ if own.contains('…') => "value",
+                _ => own,
+            };
             body += &match language {
                 _ if name == "*" => "…".to_owned(),
                 Language::Python => format!("{{{name}}}"),

@@ -1,5 +1,7 @@
 //! The verdict on a group of keys: that of its worst pair that can really be sent together.
 
+use std::borrow::Cow;
+
 use slotlint_keyspace::{Hole, Verdict, judge_pair};
 
 use super::key::SpelledKey;
@@ -8,7 +10,7 @@ use crate::eval::{Guard, HoleId, Machine};
 /// Each key is compared with this many of the first, which keeps a long list from costing its square.
 const COMPARED: usize = 24;
 /// How many faulty pairs are tested for whether they can happen.
-const TESTED: usize = 48;
+const TESTED: usize = 600;
 
 #[derive(Clone, Copy)]
 pub struct Judgement {
@@ -24,6 +26,23 @@ impl Machine<'_> {
         judge_pair(a.template(), b.template(), &|a: Hole, b: Hole| {
             self.holes.may_be_equal(HoleId(a.id), HoleId(b.id), in_tag)
         })
+    }
+
+    /// A key with the later of two holes replaced by the earlier, where `guard` makes them equal.
+    fn with_equalities<'k>(&mut self, key: &'k SpelledKey, guard: Guard) -> Cow<'k, SpelledKey> {
+        let mut key = Cow::Borrowed(key);
+        let whole = self.guards.and(self.here.path, guard);
+        for (holds, earlier, later) in self.holes.equalities.clone().into_iter().take(COMPARED) {
+            let (earlier, later) = (self.symbol(earlier), self.symbol(later));
+            if key.symbols.contains(&later) && self.guards.implies(whole, holds) {
+                key.to_mut()
+                    .symbols
+                    .iter_mut()
+                    .filter(|symbol| **symbol == later)
+                    .for_each(|symbol| *symbol = earlier);
+            }
+        }
+        key
     }
 
     /// `None` where no two of the keys are ever sent together.
@@ -43,7 +62,10 @@ impl Machine<'_> {
                 let guard = self.guards.and(a.guard, b.guard);
                 if self.is_possible(guard) {
                     pairs.push(Judgement {
-                        verdict: self.judge_keys(a, b),
+                        verdict: {
+                            let b = self.with_equalities(b, guard);
+                            self.judge_keys(a, &b)
+                        },
                         pair: [first, second],
                         guard,
                     });
@@ -54,9 +76,13 @@ impl Machine<'_> {
         let is_twin = |it: &Judgement| keys[it.pair[0]].built_at == keys[it.pair[1]].built_at;
         pairs.sort_by_key(|it| (std::cmp::Reverse(it.verdict), is_twin(it)));
         self.refuel();
-        let mut tested = pairs.iter().enumerate();
-        let (position, &worst) = tested.find(|(position, it)| {
-            it.verdict < Verdict::Doubtful || *position >= TESTED || self.is_feasible(it.guard)
+        let mut can_happen = |it: &Judgement| {
+            let [a, b] = it.pair.map(|key| self.resolve(keys[key].guard));
+            let both = self.guards.and(a, b);
+            self.is_feasible(both)
+        };
+        let (position, &worst) = pairs.iter().enumerate().find(|(position, it)| {
+            it.verdict == Verdict::Same || *position >= TESTED || can_happen(it)
         })?;
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.

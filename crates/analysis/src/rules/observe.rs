@@ -100,6 +100,8 @@ impl Machine<'_> {
             let passed = passed.filter(|&hole| {
                 is_unclosed
                     || key.as_whole_hole() == Some(hole)
+                    || (key.template().slot().is_some()
+                        && self.holes[hole].kind != slotlint_keyspace::HoleKind::Plain)
                     || crate::naming::has_word(&self.holes[hole].name, &["key"])
             });
             let roots = if self.program.settings.inventory {
@@ -230,7 +232,7 @@ impl Machine<'_> {
         executed_at: Location,
     ) {
         let client = &*batch.client;
-        let atomic = self.resolve(batch.atomic, true);
+        let atomic = self.resolve(batch.atomic);
         let is_atomic = self.is_feasible(atomic);
         let operation = if is_atomic { "TRANSACTION" } else { "PIPELINE" };
         self.check_support(client, operation, Route::Method, batch.queued.len(), site);

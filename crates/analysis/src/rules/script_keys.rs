@@ -65,6 +65,9 @@ impl Machine<'_> {
                 .iter()
                 .filter(|own| self.guards.and(own.guard, key.guard) != Guard::FALSE)
                 .collect();
+            if partners.iter().any(|own| own.symbols == key.symbols) {
+                continue;
+            }
             let best = partners
                 .iter()
                 .map(|&own| (self.judge_script_key(own, &key), own))
@@ -129,7 +132,7 @@ impl Machine<'_> {
             }
             Some(declared) => format!(
                 "{}\nPass it in KEYS too where it is known beforehand. Writes made before the failure are not undone.",
-                self.tagging_advice([declared, key])
+                self.tagging_advice(&[declared, key])
             ),
         };
         let mut finding = Finding::new(Rule::UndeclaredScriptKey, at, message, help);

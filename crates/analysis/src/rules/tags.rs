@@ -54,7 +54,7 @@ impl Machine<'_> {
             BraceFault::Empty { pair, later } => {
                 let help = match later {
                     Some(_) => format!("remove the empty braces, so that the tag after them counts:\n    {}", self.without(key, &[pair.0, pair.1])),
-                    None => "put the value that related keys share between the braces. If they were meant as a placeholder, the string is never formatted.".to_owned(),
+                    None => "put the value that related keys share between the braces. Either the value that goes there is empty, or they are a placeholder in a string that is never formatted.".to_owned(),
                 };
                 let labels = [
                     Some((pair, "empty, so the key has no tag".to_owned())),
@@ -91,7 +91,10 @@ impl Machine<'_> {
                 let hashed = self.show(key.template().hashed());
                 let is_closed_twice = key.symbols[pair.1 - 1] == key.symbols[pair.1];
                 let extra = if is_closed_twice { vec![pair.0, pair.1] } else { vec![pair.0] };
-                let help = format!("use single braces:\n    {}", self.without(key, &extra));
+                let help = format!(
+                    "let one pair of braces reach Redis:\n    {}",
+                    self.without(key, &extra)
+                );
                 (
                     Rule::IgnoredTag,
                     format!("the braces of `{shown}` are doubled, so Redis hashes `{hashed}`"),
@@ -140,6 +143,9 @@ impl Machine<'_> {
         )
         .ok()?;
         let at = self.braces_at(key, (tag.start - 1, tag.end));
+        if !self.source(at).contains(&text) {
+            return None;
+        }
         let name = text.trim_start_matches(['$', '{', '#']).trim();
         let variable = name.split(['.', '[']).next()?;
         let follows_dollar = tag.start > 1 && key.symbols[tag.start - 2].byte() == Some(b'$');
@@ -186,10 +192,12 @@ impl Machine<'_> {
         let innermost = functions
             .filter(|(_, function)| function.span.contains(at.span))
             .min_by_key(|(_, function)| function.span.range().len());
-        let line = self.program.file(at.file).text[..at.span.start as usize]
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default();
+        let line = crate::program::surroundings(
+            &self.program.file(at.file).text,
+            at.span.start as usize,
+            0,
+        )
+        .0;
         let is_stored_in_it =
             line.split_once('=').is_some_and(|(target, _)| naming::last_segment(target) == name);
         !is_stored_in_it

@@ -2,6 +2,8 @@
 
 use slotlint_rules::{Outcome, Route, Rule};
 
+use slotlint_syntax::Language;
+
 use super::{Aspect, Observation};
 use crate::eval::{Call, Guard, Item, Machine, Value};
 use crate::redis::Client;
@@ -26,13 +28,17 @@ impl Machine<'_> {
                 format!(
                     "{library}'s cluster client sends {operation} to one node only, so it misses the keys on the others"
                 ),
-                "scan every primary: `scan_iter()` in Python, each of `nodes('master')` in ioredis, `ForEachMaster` in go-redis",
+                match self.language() {
+                    Language::Python => "use `scan_iter()`, which asks every primary",
+                    Language::Go => "scan each primary, with `ForEachMaster`",
+                    _ => "scan each primary, from `nodes('master')`",
+                },
             ),
             (Outcome::Unsupported, "TRANSACTION") => (
                 format!(
                     "this {library} has no transactions on a cluster, and fails with \"{error}\""
                 ),
-                "use a Lua script for work that must be atomic, or a plain pipeline for work that need not be. redis-py has cluster transactions from 6.2.0.",
+                "use a Lua script for work that must be atomic, or a plain pipeline for work that need not be. redis-py has cluster transactions from 6.1.0, and with asyncio from 6.2.0.",
             ),
             (Outcome::Unsupported, "MULTI") => (
                 format!(

@@ -117,8 +117,8 @@ impl Page<'_> {
         let caveat = "If the unseen values bring a shared tag already, nothing needs to change.";
         let steps = steps.chain((family.verdict == Verdict::Doubtful).then(|| caveat.to_owned()));
         let steps: Vec<String> = steps.map(|step| self.terminal.wrap(&step, 12)).collect();
-        let lines =
-            (table.lines().map(|line| &line[2..])).chain(steps.iter().flat_map(|it| it.lines()));
+        let lines = (table.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)))
+            .chain(steps.iter().flat_map(|it| it.lines()));
         let lines: String = lines.map(|line| format!("            {line}\n")).collect();
         format!("  {}  family {number}: {keys} in {groups}\n{lines}", self.verdict(family.verdict))
     }

@@ -123,6 +123,16 @@ impl Machine<'_> {
                 self.lists[id].reverse();
                 return Some(list);
             }
+            // What is left is some of what was there, but no fault may rest on which.
+            "remove" | "discard" | "delete" | "splice" if call.is_unused => {
+                for position in 0..self.lists[id].len() {
+                    let (item, unknown) = (self.lists[id][position].value.clone(), self.lost(at));
+                    let is_repeated = self.lists[id][position].guard != crate::eval::Guard::TRUE;
+                    self.lists[id][position].value =
+                        if is_repeated { item } else { self.overwrite(item, unknown) };
+                }
+                return Some(Value::Null);
+            }
             "clear" | "Reset" => {
                 self.clear_list(id);
                 return Some(Value::Null);
@@ -206,14 +216,16 @@ impl Machine<'_> {
         Some(match call.name.as_str() {
             "get" | "pop" | "setdefault" => {
                 let key = call.value(0)?;
-                let found = self.entry(id, &key, at);
                 let default = call.value(1);
-                if let (None, "setdefault", Some(default)) = (&found, call.name.as_str(), &default)
-                {
-                    self.set_index(&map, key, default.clone(), at);
-                    return Some(default.clone());
-                }
-                let found = found.unwrap_or_else(|| self.missing_entry(id, key, at));
+                let found = self.entry_or_else(id, &key, at, |machine| {
+                    match default.clone().filter(|_| call.name == "setdefault") {
+                        Some(default) => {
+                            machine.set_index(&map, key.clone(), default.clone(), at);
+                            default
+                        }
+                        None => machine.missing_entry(id, key.clone(), at),
+                    }
+                });
                 self.or_default(found, default.unwrap_or_default(), at)
             }
             "set" => {

@@ -68,13 +68,13 @@ impl Machine<'_> {
         values: &Item,
         at: Location,
     ) -> Value {
-        match self.any_one(&values.value, at) {
+        self.each(&values.value, at, |machine, value| match value {
             Value::List(_) => {
-                let items = self.elements(&values.value, at);
-                self.printf(format, items, None, at)
+                let items = machine.elements(&value, at);
+                machine.printf(format, items, None, at)
             }
-            other => self.printf(format, vec![values.clone()], Some(other), at),
-        }
+            other => machine.printf(format, vec![values.with(other.clone())], Some(other), at),
+        })
     }
 
     pub(super) fn printf(

@@ -32,11 +32,12 @@ const UTILITIES: &[&str] = &[
 impl Machine<'_> {
     /// A function from outside the project, by its dotted path.
     pub(in crate::eval) fn built_in(&mut self, path: &str, call: &Call) -> Option<Value> {
+        let path = path.trim_start_matches("node:").replace("/promises", "");
         let path = path
-            .trim_start_matches("node:")
-            .replace(".default", "")
-            .replace("/promises", "")
-            .replace(".promises", "");
+            .split('.')
+            .filter(|name| !matches!(*name, "default" | "promises"))
+            .collect::<Vec<_>>()
+            .join(".");
         let (at, first) = (call.at, call.value(0));
         let short = path.rsplit('/').next().unwrap_or_default();
         Some(match short {
@@ -89,6 +90,14 @@ impl Machine<'_> {
             | "sys.intern"
             | "force_str"
             | "django.utils.encoding.force_str" => first?,
+            "next"
+                if let list @ Value::List(id) = self.any_one(first.as_ref()?, at)
+                    && !self.lists[id].is_empty() =>
+            {
+                let item = self.elements(&list, at).first()?.value.clone();
+                self.lists[id].rotate_left(1);
+                item
+            }
             "bool" | "Boolean" => Value::Bool(self.truth(&first?, at)),
             "len" => self.length(&first?, at),
             "errors.New" | "fmt.Errorf" => Value::bool(true),
@@ -108,7 +117,7 @@ impl Machine<'_> {
                     .or_else(|| call.keyword("default").map(|item| item.value.clone()));
                 self.or_default(value, default.unwrap_or_default(), at)
             }
-            "functools.partial" if call.args.len() == 1 => first?,
+            "functools.partial" => Value::Partial(Rc::new((first?, call.without_first().args))),
             "asyncio.gather" => self.list_of(call.args.clone(), at),
             "asyncio.to_thread" | "asyncio.run" | "asyncio.wait_for" | "asyncio.create_task" => {
                 match self.any_one(&first?, at) {
@@ -349,6 +358,7 @@ impl Machine<'_> {
         let mut inner = Call { receiver: None, ..call.without_first().renamed(name) };
         match call.name.as_str() {
             "bind" if inner.args.is_empty() => return Some(bound),
+            "bind" => return Some(Value::Partial(Rc::new((bound, inner.args)))),
             "call" => {}
             "apply" => {
                 inner.args = inner

@@ -273,7 +273,7 @@ impl Machine<'_> {
     }
 
     /// The text of the Lua file that a path names. Given a file's text, gives that.
-    fn read_file(&mut self, path: &Value, at: Location) -> Option<Value> {
+    pub(in crate::eval) fn read_file(&mut self, path: &Value, at: Location) -> Option<Value> {
         let spellings = self.spell(path, at);
         let glyphs = &spellings.first()?.glyphs;
         if glyphs.first().is_some_and(|glyph| self.language_of(glyph.at.file) == Language::Lua) {
@@ -282,7 +282,7 @@ impl Machine<'_> {
         let known =
             glyphs.iter().rposition(|glyph| glyph.byte().is_none()).map_or(0, |hole| hole + 1);
         let name: Vec<u8> = glyphs[known..].iter().filter_map(|glyph| glyph.byte()).collect();
-        self.read_lua_file(str::from_utf8(&name).ok()?, at)
+        self.read_lua_file(str::from_utf8(&name).ok().filter(|name| name.ends_with(".lua"))?, at)
     }
 
     fn replace(&mut self, text: &Value, call: &Call, limit: Option<Value>) -> Option<Value> {
