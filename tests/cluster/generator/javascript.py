@@ -44,7 +44,8 @@ class JavaScript(Host):
             "[$0][0]",
             "[$0].at(-1)",
             "({ key: $0 }).key",
-            "($0 ?? '{none}')",
+            # A bare parameter could be null, which would be a real path that no trial takes.
+            "(`${$0}` ?? '{none}')",
             "((same) => same)($0)",
             "Buffer.from($0).toString()",
             "('xx' + $0).slice(2)",
