@@ -16,7 +16,7 @@ const MAX_KEYS: usize = 8;
 pub fn at(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
     let place = params.text_document_position_params;
     let (report, cursor) =
-        workspace.locate(&place.text_document.uri, place.position, place.position)?;
+        workspace.locate_in_inventory(&place.text_document.uri, place.position)?;
     let holds_cursor = |at: &Location| at.file == cursor.file && at.span.contains(cursor.span);
     let places = |key_use: &KeyUse| [key_use.at, key_use.key.built_at];
     let narrowest = report

@@ -1,7 +1,7 @@
 //! The language server: findings as you type, hover on keys, and an action that adds a suppression.
 //!
 //! One thread takes messages in order. Edits only mark a project as changed; it is checked again
-//! when the editor goes quiet, or when a request needs the answer.
+//! once every waiting message is taken, or when a request needs the answer.
 
 mod diagnostics;
 mod hover;
@@ -12,6 +12,7 @@ mod workspace;
 
 use std::panic::resume_unwind;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
@@ -22,8 +23,6 @@ use slotlint_project::STACK_SIZE;
 
 use crate::session::Session;
 
-/// How long the editor must be quiet before changes are checked.
-const DEBOUNCE: Duration = Duration::from_millis(120);
 /// How often an idle server looks for changed settings.
 const POLL: Duration = Duration::from_secs(1);
 
@@ -35,29 +34,31 @@ pub fn run() -> anyhow::Result<ExitCode> {
     let result = json!({"capabilities": session::capabilities(), "serverInfo": info});
     connection.initialize_finish(id, result)?;
 
+    // The connection hands over one message at a time. Only in a queue can they be seen together.
+    let (queue, inbox) = mpsc::channel();
+    let incoming = connection.receiver.clone();
+    thread::spawn(move || incoming.into_iter().try_for_each(|message| queue.send(message).ok()));
+
     // This thread also parses files and drops their IR, so it needs as deep a stack as the analysis.
     let worker = thread::Builder::new().stack_size(STACK_SIZE);
-    let worker = worker.spawn(move || serve(&connection, Session::new(&connection, &params)))?;
+    let worker = worker.spawn(move || serve(&inbox, Session::new(&connection, &params)))?;
     let was_shut_down = worker.join().unwrap_or_else(|panic| resume_unwind(panic));
     threads.join()?;
     // The protocol asks for 1 when the editor leaves without a shutdown request.
     Ok(ExitCode::from(u8::from(!was_shut_down)))
 }
 
-fn serve(connection: &Connection, mut session: Session) -> bool {
+fn serve(inbox: &Receiver<Message>, mut session: Session) -> bool {
     loop {
-        let wait = if session.has_changes() { DEBOUNCE } else { POLL };
-        let first = match connection.receiver.recv_timeout(wait) {
+        session.catch_up();
+        let first = match inbox.recv_timeout(POLL) {
             Ok(message) => message,
-            Err(error) if error.is_timeout() => {
-                session.catch_up();
-                continue;
-            }
-            Err(_) => return session.is_shut_down(),
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return session.is_shut_down(),
         };
-        // Messages pile up during a long check. Looking ahead spares a check for each request
-        // that the editor has since given up.
-        let batch: Vec<_> = [first].into_iter().chain(connection.receiver.try_iter()).collect();
+        // Messages pile up during a check. Taking them together spares a check for each edit that
+        // is already out of date, and for each request that the editor has since given up.
+        let batch: Vec<_> = [first].into_iter().chain(inbox.try_iter()).collect();
         let cancelled: Vec<_> = batch.iter().filter_map(cancelled_request).collect();
         for message in batch {
             match message {
@@ -81,5 +82,35 @@ fn cancelled_request(message: &Message) -> Option<RequestId> {
             serde_json::from_value(it.params["id"].clone()).ok()
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lsp_types::notification::DidChangeTextDocument;
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn edits_that_wait_together_are_checked_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let uri = uri::from_path(&folder.path().join("a.py"));
+        let (queue, inbox) = mpsc::channel();
+        for version in 1..=20 {
+            let params = json!({
+                "textDocument": {"uri": uri, "version": version},
+                "contentChanges": [{"text": format!("x = {version}")}],
+            });
+            let edit = lsp_server::Notification::new(DidChangeTextDocument::METHOD.into(), params);
+            queue.send(edit.into()).unwrap();
+        }
+        drop(queue);
+
+        let (server, editor) = Connection::memory();
+        serve(&inbox, Session::new(&server, &Value::Null));
+        let heard: Vec<_> = editor.receiver.try_iter().collect();
+        let [Message::Notification(published)] = &heard[..] else { panic!("{heard:#?}") };
+        assert_eq!(published.params["version"], 20);
     }
 }

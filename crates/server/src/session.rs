@@ -78,10 +78,6 @@ impl Session<'_> {
         session
     }
 
-    pub fn has_changes(&self) -> bool {
-        !self.is_shut_down && self.workspace.has_changes()
-    }
-
     pub fn is_shut_down(&self) -> bool {
         self.is_shut_down
     }
@@ -89,7 +85,7 @@ impl Session<'_> {
     /// Checks what has changed, and tells the editor.
     pub fn catch_up(&mut self) {
         self.workspace.poll_settings();
-        if !self.has_changes() {
+        if self.is_shut_down || !self.workspace.has_changes() {
             return;
         }
         let troubles = self.guarded(|session| {

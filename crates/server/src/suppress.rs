@@ -19,7 +19,7 @@ pub fn actions(workspace: &Workspace, params: CodeActionParams) -> Vec<CodeActio
     let uri = params.text_document.uri;
     let is_wanted =
         params.context.only.is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX));
-    let found = workspace.locate(&uri, params.range.start, params.range.end).filter(|_| is_wanted);
+    let found = workspace.locate(&uri, params.range).filter(|_| is_wanted);
     let Some((report, selection)) = found else { return Vec::new() };
     let file = report.file(selection.file);
 

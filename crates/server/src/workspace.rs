@@ -1,11 +1,12 @@
 //! What the editor has open, the projects that hold it, and their latest results.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use lsp_types::{Position, Uri};
+use lsp_types::{Position, Range, Uri};
 use slotlint_analysis::{FileId, Language, Location, Span};
 use slotlint_project::{Options, ProblemKind, Project, Report, find_root, shapes_project};
 use slotlint_report::describe_problem;
@@ -36,6 +37,8 @@ struct Checked {
     project: Result<Project, String>,
     /// `None` once the project has changed.
     report: Option<Report>,
+    /// A report that lists keys too. It is several times slower to make, so it waits for a hover.
+    inventory: OnceCell<Report>,
     settings_stamp: SettingsStamp,
 }
 
@@ -133,7 +136,7 @@ impl Workspace {
         for (path, text) in edits {
             self.update(&path, |project| project.set_text(&path, text.clone()));
         }
-        let options = Options { inventory: true, ..Options::default() };
+        let options = Options::default();
         for checked in self.projects.values_mut().filter(|checked| checked.report.is_none()) {
             checked.report = checked.project.as_ref().ok().map(|project| project.check(&options));
         }
@@ -145,12 +148,14 @@ impl Workspace {
             settings_stamp: settings_stamp(root),
             project: Project::open(root).map_err(|error| error.to_string()),
             report: None,
+            inventory: OnceCell::new(),
         });
     }
 
     fn update(&mut self, path: &Path, change: impl Fn(&mut Project)) {
         for (_, checked) in self.projects.iter_mut().filter(|(root, _)| path.starts_with(root)) {
             checked.report = None;
+            checked.inventory.take();
             checked.project.iter_mut().for_each(&change);
         }
     }
@@ -172,15 +177,20 @@ impl Workspace {
     }
 
     /// Finds a stretch of the editor's text in its project's report.
-    pub fn locate(&self, uri: &Uri, start: Position, end: Position) -> Option<(&Report, Location)> {
+    pub fn locate(&self, uri: &Uri, range: Range) -> Option<(&Report, Location)> {
         let path = resolved(uri)?;
         let report = innermost(&self.projects, &path)?.1.report.as_ref()?;
-        let index = report.files.iter().position(|file| file.absolute_path() == path)?;
-        let offset = |at: Position| {
-            report.files[index].offset(at.line as usize + 1, at.character as usize + 1)
-        };
-        let span = Span { start: offset(start), end: offset(end) };
-        Some((report, Location { file: FileId(index as u32), span }))
+        Some((report, location(report, &path, range)?))
+    }
+
+    /// Finds a cursor in a report that lists its project's keys.
+    pub fn locate_in_inventory(&self, uri: &Uri, cursor: Position) -> Option<(&Report, Location)> {
+        let path = resolved(uri)?;
+        let (_, checked) = innermost(&self.projects, &path)?;
+        let project = checked.project.as_ref().ok()?;
+        let options = Options { inventory: true, ..Options::default() };
+        let report = checked.inventory.get_or_init(|| project.check(&options));
+        Some((report, location(report, &path, Range::new(cursor, cursor))?))
     }
 
     /// Spelled as the editor spells it, or the editor would take it for another file.
@@ -192,6 +202,14 @@ impl Workspace {
             .and_then(|(folder, spelled)| Some(spelled.join(path.strip_prefix(folder).ok()?)));
         uri::from_path(spelled.as_deref().unwrap_or(path))
     }
+}
+
+fn location(report: &Report, path: &Path, range: Range) -> Option<Location> {
+    let index = report.files.iter().position(|file| file.absolute_path() == path)?;
+    let offset =
+        |at: Position| report.files[index].offset(at.line as usize + 1, at.character as usize + 1);
+    let span = Span { start: offset(range.start), end: offset(range.end) };
+    Some(Location { file: FileId(index as u32), span })
 }
 
 fn innermost<'a, T>(

@@ -68,12 +68,12 @@ fn editing_a_builder_updates_a_closed_file_until_the_edit_is_dropped() {
 }
 
 #[test]
-fn a_burst_of_half_typed_edits_is_checked_far_fewer_times() {
+fn a_burst_of_half_typed_edits_ends_in_the_findings_of_the_last() {
     let mut editor = Editor::start(&[]);
     editor.open("a.py", "");
     (0..FAULTY.len()).for_each(|typed| editor.change("a.py", &FAULTY[..=typed]));
-    editor.diagnostics("a.py", 1);
-    assert!(editor.heard.len() < FAULTY.len() / 2, "{:#?}", editor.heard);
+    editor.change("a.py", &FAULTY.repeat(2));
+    editor.diagnostics("a.py", 2);
 }
 
 #[test]
@@ -152,6 +152,15 @@ fn hover_shows_a_key_where_it_is_passed_and_where_it_is_built() {
     assert!(built.contains("user:{<id>}:a") && built.contains("user:{<id>}:b"), "{built}");
     assert!(hover(&mut editor, "b.py", 1, 20).as_str().unwrap().ends_with("Slot: 12182"));
     assert_eq!(hover(&mut editor, "app.py", 0, 1), Value::Null);
+}
+
+#[test]
+fn hover_follows_an_edit_in_another_file() {
+    let mut editor = Editor::start(&[("keys.py", TAGGED), ("app.py", CALLER)]);
+    editor.open("app.py", CALLER);
+    assert!(hover(&mut editor, "app.py", 3, 25).to_string().contains("user:{<id>}:a"));
+    editor.open("keys.py", UNTAGGED);
+    assert!(hover(&mut editor, "app.py", 3, 25).to_string().contains("user:<id>:a"));
 }
 
 #[test]
