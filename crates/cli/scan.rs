@@ -58,3 +58,26 @@ fn with_spinner<T>(work: impl FnOnce() -> T) -> T {
         work()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use slotlint_project::Problem;
+    use slotlint_report::describe_problem;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_on_one_file_fails_the_run_but_a_skipped_file_does_not() {
+        let problem = |kind| Problem { kind, path: "a.py".into(), reason: "no luck".into() };
+        let mut report = Report::default();
+        report.summary.files = 2;
+        report.summary.problems.push(problem(ProblemKind::Skipped));
+        assert!(!has_failed(&report));
+        report.summary.problems.push(problem(ProblemKind::Panicked));
+        assert!(has_failed(&report));
+        assert_eq!(
+            describe_problem(&problem(ProblemKind::Panicked)),
+            "slotlint failed on a.py, which is a bug: no luck"
+        );
+    }
+}

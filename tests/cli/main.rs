@@ -3,9 +3,13 @@
 mod baseline_file;
 mod command_line;
 mod demo;
+mod extremes;
+mod file_order;
 mod formats;
+mod hints;
 mod inputs;
 mod keys;
+mod mutants;
 mod programs;
 mod projects;
 mod reporting;

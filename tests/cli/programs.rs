@@ -25,14 +25,14 @@ impl Mark {
     }
 }
 
-fn children(folder: &Path) -> Vec<PathBuf> {
+pub fn children(folder: &Path) -> Vec<PathBuf> {
     let mut children: Vec<_> =
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     children.sort();
     children
 }
 
-fn files(path: &Path) -> Vec<PathBuf> {
+pub fn files(path: &Path) -> Vec<PathBuf> {
     if path.is_dir() {
         children(path).iter().flat_map(|child| files(child)).collect()
     } else {
@@ -40,7 +40,7 @@ fn files(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn name_in(project: &Path, file: &Path) -> String {
+pub fn name_in(project: &Path, file: &Path) -> String {
     file.strip_prefix(project).unwrap().to_str().unwrap().replace('\\', "/")
 }
 
@@ -64,7 +64,7 @@ fn findings(project: &Path, arguments: &[&str]) -> Vec<Value> {
     run.json()["findings"].as_array().unwrap().clone()
 }
 
-fn fixtures(folder: &str) -> Vec<PathBuf> {
+pub fn fixtures(folder: &str) -> Vec<PathBuf> {
     children(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder))
 }
 

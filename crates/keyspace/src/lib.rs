@@ -7,6 +7,8 @@ mod placement;
 mod rebalance;
 mod siblings;
 mod slot;
+#[cfg(test)]
+mod substitution_tests;
 mod template;
 mod topology;
 mod verdict;

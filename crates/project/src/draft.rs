@@ -241,3 +241,49 @@ fn renumber(analysis: &mut Analysis, suppressed: &mut [Finding], first_file: u32
     analysis.blind_spots.iter_mut().for_each(|spot| shift(&mut spot.at));
     analysis.problems.iter_mut().for_each(|(file, _)| file.0 += first_file);
 }
+
+#[cfg(test)]
+mod tests {
+    use slotlint_analysis::{Resolver, Settings, analyse};
+
+    use super::*;
+
+    struct Panicking;
+
+    impl Resolver for Panicking {
+        fn resolve(&self, _: FileId, specifier: &str) -> Vec<FileId> {
+            assert!(specifier != "keys", "a bug");
+            Vec::new()
+        }
+
+        fn version(&self, _: FileId, _: &str) -> Option<[u32; 3]> {
+            None
+        }
+    }
+
+    #[test]
+    fn a_panic_costs_one_file_which_is_named_even_if_it_was_not_asked_for() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, key) in [("fine.py", "'a'"), ("unlucky.py", "keys.CART")] {
+            let text = format!("import keys, redis\nredis.Redis().mget({key}, 'b')\n");
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let project = Project::open(folder.path()).unwrap();
+        let sources = &project.tree.sources;
+        let analysis = analyse(sources, &Panicking, &Settings::default());
+        let faulted = analysis.findings.iter().map(|finding| &sources.file(finding.at.file).path);
+        assert_eq!(faulted.collect::<Vec<_>>(), ["fine.py"]);
+
+        let options = Options::default();
+        let mut draft = Draft::new(&options);
+        draft.add_files(&project, &Scope::default());
+        for (file, problem) in analysis.problems {
+            draft.add_file_problem(file, problem);
+        }
+        let problems = draft.finish().summary.problems;
+        let [Problem { kind: ProblemKind::Panicked, path, reason }] = &problems[..] else {
+            panic!("{problems:#?}")
+        };
+        assert!(path.ends_with("unlucky.py") && reason == "a bug", "{problems:#?}");
+    }
+}
