@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use slotlint_rules::Rule;
 
 use crate::rules::Observation;
@@ -36,6 +36,14 @@ pub fn collect(observations: Vec<Observation>, analysis: &mut Analysis) {
         (finding.at, family(finding.rule), finding.rule, Reverse(finding.severity))
     });
     findings.dedup_by_key(|finding| (finding.at, family(finding.rule)));
+    // A wrapper whose callers are shown to be at fault needs no warning of its own.
+    let proven: FxHashSet<Location> = findings
+        .iter()
+        .filter(|finding| finding.rule == Rule::CrossSlot)
+        .filter_map(|finding| finding.redis_call)
+        .collect();
+    findings
+        .retain(|finding| finding.rule != Rule::PossibleCrossSlot || !proven.contains(&finding.at));
     merge_repeats(findings);
     name_shared_causes(findings);
 }

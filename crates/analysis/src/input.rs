@@ -25,6 +25,7 @@ pub struct SourceFile {
     pub text: String,
     unit: OnceLock<Result<Unit, FileProblem>>,
     signs: OnceLock<Signs>,
+    may_test_cluster: OnceLock<bool>,
     has_key_braces: OnceLock<bool>,
     imported_names: OnceLock<FxHashSet<Name>>,
 }
@@ -37,6 +38,7 @@ impl SourceFile {
             text,
             unit: OnceLock::new(),
             signs: OnceLock::new(),
+            may_test_cluster: OnceLock::new(),
             has_key_braces: OnceLock::new(),
             imported_names: OnceLock::new(),
         }
@@ -53,6 +55,12 @@ impl SourceFile {
 
     pub(crate) fn signs(&self) -> &Signs {
         self.signs.get_or_init(|| Signs::of(self))
+    }
+
+    pub(crate) fn may_test_cluster(&self) -> bool {
+        *self.may_test_cluster.get_or_init(|| {
+            ["luster", "LUSTER", "tandalone"].iter().any(|word| self.text.contains(word))
+        })
     }
 
     pub(crate) fn has_key_braces(&self) -> bool {

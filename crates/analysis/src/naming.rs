@@ -253,6 +253,11 @@ pub fn is_mutator(name: &str) -> bool {
 }
 
 pub fn is_plural(name: &str) -> bool {
+    if name.ends_with(']')
+        && !name.rsplit('[').next().is_some_and(|index| index.contains([':', '"', '\'']))
+    {
+        return false;
+    }
     let last = last_word(last_segment(name));
     let singular_ending = ["ss", "us", "is", "alias"].iter().any(|ending| last.ends_with(ending));
     let is_amount = has_word(

@@ -193,9 +193,13 @@ impl Refiner<'_> {
 
 fn withdraw_doubt(seen: &mut Observation) {
     seen.findings.retain(|finding| finding.rule == Rule::UnknownKeys);
-    if let Some(group) = seen.group.as_mut().filter(|group| group.verdict == Verdict::Doubtful) {
-        (group.verdict, group.unseen) =
-            (Verdict::Unknown, Some("callers too far away to follow".to_owned()));
+    if let Some(group) = seen.group.take_if(|group| group.verdict == Verdict::Doubtful) {
+        seen.set_unknown(
+            group.at,
+            &group.operation,
+            group.keys,
+            "callers too far away to follow".to_owned(),
+        );
     }
 }
 

@@ -71,9 +71,8 @@ fn judge_hashed_parts(
     let is_byte = |symbol: Option<&Symbol>| symbol.is_none_or(|symbol| symbol.byte().is_some());
     let text_differs = (is_byte(left.first()) && is_byte(right.first()))
         || (is_byte(left.last()) && is_byte(right.last()));
-    let computed_tag = [(a, left), (b, right)]
-        .into_iter()
-        .any(|(key, part)| key.tag().is_some() && has_hole(part, HoleKind::Unfollowed));
+    let is_computed = has_hole(left, HoleKind::Unfollowed) || has_hole(right, HoleKind::Unfollowed);
+    let computed_tag = is_computed && (a.tag().is_some() || b.tag().is_some());
     if (computed_tag && !text_differs) || alike(left, right, may_be_equal) {
         Verdict::Unknown
     } else {

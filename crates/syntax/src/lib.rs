@@ -1,5 +1,6 @@
 //! Front ends that lower source text to slotlint's IR. Only this crate knows tree-sitter.
 
+mod allocator;
 mod go;
 pub mod ir;
 mod javascript;
@@ -29,6 +30,7 @@ pub enum Refusal {
 
 /// Parses `text` and lowers as much of it as parses.
 pub fn lower(language: Language, text: &str) -> Result<ir::Module, Refusal> {
+    allocator::install();
     let tree = tree::Tree::parse(language, text)?;
     let builder = shared::Builder::new(language, &tree);
     let mut module = match language {

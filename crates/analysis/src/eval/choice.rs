@@ -43,7 +43,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn is_possible(&mut self, guard: Guard) -> bool {
-        self.guards.and(self.here.path, guard) != Guard::FALSE
+        self.guards.overlap(self.here.path, guard)
     }
 
     pub fn is_certain(&mut self, guard: Guard) -> bool {

@@ -195,8 +195,14 @@ impl<'a> Machine<'a> {
         let is_mode = naming::says_redis(subject)
             || contains_any(
                 subject,
-                &["mode", "type", "kind", "topology", "scheme", "name", "cluster"],
+                &["mode", "type", "kind", "topology", "scheme", ".name", "__name__"],
             );
+        let is_mode = is_mode
+            && naming::words(constant).all(|word| {
+                [FLAG_WORDS, NEUTRAL_WORDS, NEGATIONS, &["single", "sentinel", "node"]]
+                    .iter()
+                    .any(|list| naming::is_one_of(word, list))
+            });
         (is_mode && !contains_any(subject, OTHER_PRODUCTS)).then(|| {
             has_word(constant, &["cluster", "clustered"]) && !has_word(constant, NEGATIONS)
         })

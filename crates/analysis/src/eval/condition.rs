@@ -259,6 +259,6 @@ impl<'a> Machine<'a> {
     /// Whether a guard can hold on the current path, with every test in both followed.
     pub fn is_feasible(&mut self, guard: Guard) -> bool {
         let (path, guard) = (self.resolve(self.here.path), self.resolve(guard));
-        self.guards.and(path, guard) != Guard::FALSE
+        self.guards.overlap(path, guard)
     }
 }

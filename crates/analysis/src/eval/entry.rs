@@ -15,6 +15,8 @@ use crate::{FileId, Location, naming};
 /// For some functions and classes, the one user that a run takes its values from.
 pub type Context = Vec<(Root, User)>;
 
+/// Further than this from a function's end, looking ahead costs more than it saves.
+const NEAR_END: usize = 20_000;
 const MAX_WATCHES: usize = 24;
 
 /// A function or class that the run is heading for.
@@ -29,6 +31,8 @@ pub struct Watch<'a> {
     pub(super) instance: Option<Value>,
     /// The caller names it in code that a cluster never runs.
     is_ruled_out: bool,
+    /// It is itself written in code that was passed over.
+    is_dead: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -42,8 +46,31 @@ impl<'a> Machine<'a> {
         self.is_ruled_out || (self.reached && !self.missed_user)
     }
 
+    /// Whether the outermost caller has led to the target, and cannot again from here on.
+    pub(super) fn has_nothing_ahead(&self, next: Span) -> bool {
+        let Some(frame) = self.here.frame.as_ref().filter(|frame| {
+            self.reached && !self.here.muted && frame.called_at.is_none() && self.loop_depth == 0
+        }) else {
+            return false;
+        };
+        let awaited = || self.watches.iter().filter(|watch| watch.is_in_caller);
+        let rest =
+            self.source(self.at(Span { end: self.function(frame.function).span.end, ..next }));
+        frame.function != self.target
+            && awaited().next().is_some()
+            && rest.len() < NEAR_END
+            && awaited().all(|watch| watch.call.is_some() && !program::mentions(rest, watch.name))
+            && !rest.contains(self.program.name_of(Root::Function(self.target)))
+    }
+
     /// Notes code that is passed over. After a cluster test, a call in it is one that cannot fail.
     pub(super) fn note_dead_code(&mut self, span: Span) {
+        for position in 0..self.watches.len() {
+            let holds_it = self
+                .watched_span(&self.watches[position])
+                .is_some_and(|at| at.file == self.here.file && span.contains(at.span));
+            self.watches[position].is_dead |= holds_it;
+        }
         if self.tested_cluster_in.is_some() && self.tested_cluster_in == self.current_function() {
             let text = self.source(self.at(span));
             self.watches.iter_mut().for_each(|watch| {
@@ -73,6 +100,7 @@ impl<'a> Machine<'a> {
             call: None,
             instance: None,
             is_ruled_out: false,
+            is_dead: false,
         });
         work(self);
         let watch = self.watches.pop().expect("the watch pushed above");
@@ -94,7 +122,9 @@ impl<'a> Machine<'a> {
         }
         self.watch(root, false, |machine| {
             machine.enter_surroundings(function);
-            let Some(watch) = machine.watches.last().filter(|watch| watch.call.is_none()) else {
+            let Some(watch) = machine.watches.last().filter(|watch| {
+                watch.call.is_none() && !(watch.is_dead && watch.closure.is_none())
+            }) else {
                 return;
             };
             let (closure, path) = watch
@@ -113,7 +143,7 @@ impl<'a> Machine<'a> {
                 let statements =
                     &self.unit(function.file).module.function(FunctionId::TOP_LEVEL).body;
                 if let Some(position) =
-                    statements.iter().position(|stmt| stmt.span.contains(declared.span))
+                    self.unit(function.file).index.statement_holding(statements, declared.span)
                 {
                     let here = Here {
                         file: function.file,
@@ -145,7 +175,6 @@ impl<'a> Machine<'a> {
 
     /// Runs a Lua script that has these variables.
     pub fn run_script(&mut self, file: FileId, variables: [(&'a str, Value); 2]) {
-        self.first_time(("running", file));
         let function = FunctionRef { file, id: FunctionId::TOP_LEVEL };
         let frame = Some(Rc::new(Frame { function, called_at: None, caller: None }));
         let module = self.module_scope(file);

@@ -1,7 +1,7 @@
 //! Conditions, as binary decision diagrams: equal conditions are equal values, and an impossible
 //! one is `FALSE`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Guard(u32);
@@ -29,7 +29,8 @@ const MAX_WORK: usize = 200_000;
 pub struct Guards {
     decisions: Vec<Decision>,
     known: FxHashMap<Decision, Guard>,
-    selections: FxHashMap<[Guard; 3], Guard>,
+    selections: FxHashMap<(Guard, Guard, Guard), Guard>,
+    disjoint: FxHashSet<(Guard, Guard)>,
     atoms: u32,
 }
 
@@ -44,12 +45,12 @@ impl Guards {
     }
 
     pub fn work(&self) -> usize {
-        self.selections.len()
+        self.selections.len() + self.disjoint.len()
     }
 
     /// Once this holds, new guards mean nothing and no fault may be reported.
     pub fn overflowed(&self) -> bool {
-        self.selections.len() > MAX_WORK
+        self.work() > MAX_WORK
     }
 
     pub fn decide(&mut self, decision: Decision) -> Guard {
@@ -84,7 +85,7 @@ impl Guards {
             _ if self.overflowed() => return test,
             _ => {}
         }
-        let operands = [test, then, otherwise];
+        let operands = (test, then, otherwise);
         if let Some(&known) = self.selections.get(&operands) {
             return known;
         }
@@ -99,6 +100,24 @@ impl Guards {
         let guard = self.decide(decision);
         self.selections.insert(operands, guard);
         guard
+    }
+
+    /// Whether both can hold. It is asked far more often than any other, so it builds nothing.
+    pub fn overlap(&mut self, a: Guard, b: Guard) -> bool {
+        if a == Guard::FALSE || b == Guard::FALSE {
+            return false;
+        }
+        if a == Guard::TRUE || b == Guard::TRUE || a == b || self.overflowed() {
+            return true;
+        }
+        if self.disjoint.contains(&(a, b)) {
+            return false;
+        }
+        let atom = self.top(a).max(self.top(b));
+        let (first, second) = (self.sides(a, atom), self.sides(b, atom));
+        self.overlap(first.0, second.0)
+            || self.overlap(first.1, second.1)
+            || !self.disjoint.insert((a, b))
     }
 
     pub fn not(&mut self, guard: Guard) -> Guard {

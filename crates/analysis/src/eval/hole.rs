@@ -8,6 +8,7 @@ use slotlint_keyspace::{HoleKind, Symbol};
 use slotlint_syntax::ir::Name;
 
 use super::types::Typed;
+use super::value::Piece;
 use super::{Call, Machine, Value};
 use crate::program::{FunctionRef, Root};
 use crate::{Location, naming};
@@ -202,15 +203,57 @@ impl Machine<'_> {
         Value::Hole(self.holes.add(self.source(at), HoleKind::Lost))
     }
 
-    /// Gives up on a value, but knows it again when it comes back.
+    /// Gives up on a value that is too tangled to spell, but knows it again when it comes back.
     pub(super) fn lost_in_place_of(&mut self, value: &Value, at: Location) -> Value {
         let value = self.peek(value);
-        // Keeping the value alive keeps its address from being used again.
+        let kind = if self.may_hold_braces(&value) { HoleKind::Lost } else { HoleKind::Unfollowed };
         let id = self.holes.intern(("lost", value.address()), self.source(at), |hole, _| {
-            hole.kind = HoleKind::Lost
+            (hole.kind, hole.is_computed) = (kind, true)
         });
+        // Keeping the value alive keeps its address from being used again.
         self.holes.assigned.insert((id, Name::default()), value);
         Value::Hole(id)
+    }
+
+    /// Looks at each part of a value once, which is cheap even where its spellings are countless.
+    pub(super) fn may_hold_braces(&mut self, value: &Value) -> bool {
+        const MAX_PARTS: usize = 400;
+        let is_brace = |byte: u8| matches!(byte, b'{' | b'}');
+        let mut seen: Vec<Value> = Vec::new();
+        let mut pending = vec![value.clone()];
+        while let Some(next) = pending.pop() {
+            let next = self.force(&next);
+            if seen.iter().any(|known| known.is(&next)) {
+                continue;
+            }
+            match &next {
+                _ if seen.len() > MAX_PARTS => return true,
+                Value::Text(text) => {
+                    for piece in &text.pieces {
+                        match piece {
+                            Piece::Bytes(bytes, _) if !bytes.iter().copied().any(is_brace) => {}
+                            Piece::Value(value, ..) => pending.push(value.clone()),
+                            _ => return true,
+                        }
+                    }
+                }
+                Value::Choice(alternatives) => {
+                    pending.extend(alternatives.iter().map(|(_, value)| value.clone()))
+                }
+                Value::List(id) => {
+                    pending.extend(self.lists[*id].iter().map(|item| item.value.clone()))
+                }
+                Value::Hole(id) if self.holes[*id].kind != HoleKind::Lost => {}
+                Value::Null
+                | Value::Bool(_)
+                | Value::Int(_)
+                | Value::Count(_)
+                | Value::Import(_) => {}
+                _ => return true,
+            }
+            seen.push(next);
+        }
+        false
     }
 
     pub fn unseen(&mut self, at: Location) -> Value {

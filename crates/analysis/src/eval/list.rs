@@ -318,6 +318,15 @@ impl<'a> Machine<'a> {
         });
         match items.get(offset) {
             Some(item) if is_sure || !is_exact => item.value.clone(),
+            Some(_)
+                if self.language_of(at.file) != Language::Lua && !self.may_hold_braces(list) =>
+            {
+                Value::Hole(self.computed(
+                    "item",
+                    &[Value::Int(list.address() as i64), Value::Int(position)],
+                    at,
+                ))
+            }
             None if is_sure && is_exact && !items.is_empty() => Value::Null,
             _ => Value::Hole(self.holes.intern(
                 (list.address(), "item", position),
@@ -363,12 +372,13 @@ impl<'a> Machine<'a> {
             let only = self.index(whole, start.clone(), at);
             return self.tuple([only], at);
         }
-        if let Value::Hole(id) = whole {
+        if let (Value::Hole(id), false) = (&whole, self.is_list(&whole) == Some(true)) {
+            let id = *id;
             let step = bounds.map(|bound| bound.map(|bound| self.identity(&bound, at)));
-            let (name, ty) = (self.holes[id].name.clone(), self.holes[id].ty);
-            return Value::Hole(
-                self.holes.derive(id, ("slice", step), &name, |hole, _| hole.ty = ty),
-            );
+            let name = self.holes[id].name.clone();
+            return Value::Hole(self.holes.derive(id, ("slice", step), &name, |hole, _| {
+                hole.is_computed |= !naming::is_plural(&name)
+            }));
         }
         let items = self.elements(&whole, at);
         let length = items.len() as i64;

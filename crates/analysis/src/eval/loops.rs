@@ -77,6 +77,7 @@ impl<'a> Machine<'a> {
             StmtKind::While { test, body, step, tests_first } => {
                 self.run_while(test.as_ref(), body, step, *tests_first)
             }
+            StmtKind::Expr(call) => self.eval_for_effect(call),
             _ => {}
         }
     }

@@ -18,6 +18,8 @@ impl<'a> Machine<'a> {
 
     /// A variable whose address is taken may hold anything afterwards.
     pub(super) fn forget_addressed(&mut self, name: &'a str, value: Value, at: Location) {
+        // A pointer that is kept may be written through with anything; a call reads data into it.
+        let is_kept = self.program.file(at.file).text[..at.span.start as usize].ends_with("= &");
         let forgotten = self.then(value, at, move |machine, value| match value {
             Value::Object(id) => {
                 machine.objects[id].has_zero_fields = false;
@@ -26,6 +28,7 @@ impl<'a> Machine<'a> {
             }
             Value::List(id) if machine.is_string_builder(id) => value,
             Value::Hole(_) | Value::Client(_) => value,
+            _ if is_kept => machine.lost(at),
             _ => machine.unseen(at),
         });
         self.write(name, forgotten);

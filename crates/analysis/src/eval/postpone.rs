@@ -1,7 +1,7 @@
 //! Puts off a whole loop. Running one needs its iterable computed, and most loops build no key.
 
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{ExprKind, Pattern, Stmt, StmtKind};
+use slotlint_syntax::ir::{Arg, Expr, ExprKind, Pattern, Stmt, StmtKind, Type};
 
 use super::lazy::Cost;
 use super::machine::{Activation, Here};
@@ -81,14 +81,18 @@ impl<'a> Machine<'a> {
         let mut footprint = Footprint::default();
         // A function that is only on the way to the target runs for none of its results.
         let gives_results = !self.is_on_the_way() || self.here.muted;
-        self.add_footprint(std::slice::from_ref(stmt), gives_results, &mut footprint);
+        self.add_footprint(std::slice::from_ref(stmt), gives_results, false, &mut footprint);
         footprint
     }
 
-    fn add_footprint(&self, body: &'a [Stmt], gives_results: bool, footprint: &mut Footprint<'a>) {
-        let touch = |footprint: &mut Footprint<'a>,
-                     place: &'a slotlint_syntax::ir::Expr,
-                     changes_field: bool| {
+    fn add_footprint(
+        &self,
+        body: &'a [Stmt],
+        gives_results: bool,
+        is_callback: bool,
+        footprint: &mut Footprint<'a>,
+    ) {
+        let touch = |footprint: &mut Footprint<'a>, place: &'a Expr, changes_field: bool| {
             if let ExprKind::Name(name) = &root(place).kind {
                 footprint.touches.push(name);
                 let is_receiver = matches!(name.as_str(), "self" | "this" | "cls")
@@ -100,9 +104,31 @@ impl<'a> Machine<'a> {
                     && (gives_results || self.is_observing());
             }
         };
+        let changes = |footprint: &mut Footprint<'a>, callee: &'a Expr, args: &'a [Arg]| {
+            let name = last_name(callee).unwrap_or_default();
+            if name != "forEach" {
+                touch(
+                    footprint,
+                    callee,
+                    crate::naming::is_mutator(name) && matches!(&callee.kind, ExprKind::Member(..)),
+                );
+            }
+            args.iter()
+                .filter(|arg| matches!(arg.value.kind, ExprKind::Name(_)))
+                .for_each(|arg| touch(footprint, &arg.value, false));
+            // Mixins and Go's functional options, called in turn on what is being built.
+            let is_hook = matches!(callee.kind, ExprKind::Call { .. })
+                || (self.language() == Language::Go
+                    && (matches!(callee.kind, ExprKind::Name(_)) || name == "apply"));
+            footprint.must_run |= gives_results && is_hook && args.len() == 1;
+        };
         walk(body, &mut |node| match node {
             Node::Stmt(stmt) => match &stmt.kind {
-                StmtKind::Return(_) => footprint.must_run |= gives_results,
+                // An arrow function's body is a `return`, even when it is only there for its effect.
+                StmtKind::Return(Some(Expr {
+                    kind: ExprKind::Call { callee, args, .. }, ..
+                })) if is_callback => changes(footprint, callee, args),
+                StmtKind::Return(_) => footprint.must_run |= gives_results && !is_callback,
                 StmtKind::Assign { target, .. } | StmtKind::For { target, .. } => {
                     targets(target, &mut |target| match target {
                         Pattern::Name(name, _) => footprint.assigns.push(name),
@@ -110,33 +136,15 @@ impl<'a> Machine<'a> {
                         _ => {}
                     })
                 }
-                StmtKind::Expr(slotlint_syntax::ir::Expr {
-                    kind: ExprKind::Call { callee, args, .. },
-                    ..
-                }) => {
-                    let name = last_name(callee).unwrap_or_default();
-                    touch(
-                        footprint,
-                        callee,
-                        crate::naming::is_mutator(name)
-                            && matches!(&callee.kind, ExprKind::Member(..)),
-                    );
-                    args.iter()
-                        .filter(|arg| matches!(arg.value.kind, ExprKind::Name(_)))
-                        .for_each(|arg| touch(footprint, &arg.value, false));
-                    // Options and hooks, called in turn on the object that is being built.
-                    footprint.must_run |= gives_results
-                        && matches!(callee.kind, ExprKind::Name(_))
-                        && args.len() == 1
-                        && name.len() <= 6
-                        && self.language() == Language::Go;
+                StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. }) => {
+                    changes(footprint, callee, args)
                 }
                 _ => {}
             },
             Node::Expr(expr) => match &expr.kind {
                 ExprKind::Name(name) => footprint.reads.push(name),
                 ExprKind::Yield(_) => footprint.must_run = true,
-                ExprKind::Construct { of: slotlint_syntax::ir::Type::Named(path), .. } => {
+                ExprKind::Construct { of: Type::Named(path), .. } => {
                     footprint.must_run |= path
                         .last()
                         .is_some_and(|name| self.is_awaited(&Call::bare(name, self.at(expr.span))));
@@ -151,7 +159,12 @@ impl<'a> Machine<'a> {
                 ExprKind::Function(id) => {
                     let function = FunctionRef { file: self.here.file, id: *id };
                     footprint.must_run |= self.is_watched(function);
-                    self.add_footprint(&self.function(function).body, false, footprint);
+                    self.add_footprint(
+                        &self.function(function).body,
+                        gives_results,
+                        true,
+                        footprint,
+                    );
                 }
                 _ => {}
             },

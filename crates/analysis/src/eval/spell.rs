@@ -121,11 +121,8 @@ impl Machine<'_> {
         }
         let mut ways = 0;
         for (guard, _) in &alternatives {
-            ways += speller
-                .spellings
-                .iter()
-                .filter(|it| self.guards.and(it.guard, *guard) != Guard::FALSE)
-                .count();
+            ways +=
+                speller.spellings.iter().filter(|it| self.guards.overlap(it.guard, *guard)).count();
         }
         if ways > MAX_SPELLINGS {
             alternatives = vec![(Guard::TRUE, self.lost_in_place_of(value, at))];

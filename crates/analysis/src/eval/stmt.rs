@@ -5,6 +5,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Expr, ExprKind, FunctionId, Pattern, Span, Stmt, StmtKind, Type};
 
 use super::{Call, Guard, Machine, Value};
+use crate::program::walk::last_name;
 use crate::{Location, naming};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,10 @@ impl<'a> Machine<'a> {
                     end: body.last().map_or(0, |last| last.span.end),
                     ..stmt.span
                 });
+                break;
+            }
+            if self.has_nothing_ahead(stmt.span) {
+                self.here.path = Guard::FALSE;
                 break;
             }
             if self.loop_depth == 0 && !self.here.muted && self.is_on_the_way() {
@@ -59,7 +64,12 @@ impl<'a> Machine<'a> {
         let at = self.at(stmt.span);
         let path = self.here.path;
         match &stmt.kind {
-            StmtKind::Expr(expr) => self.eval_for_effect(expr),
+            StmtKind::Expr(expr) => {
+                let is_loop = matches!(&expr.kind, ExprKind::Call { callee, args, .. } if last_name(callee) == Some("forEach") && args.iter().all(|arg| matches!(arg.value.kind, ExprKind::Function(_))));
+                if !(is_loop && self.postpone(stmt)) {
+                    self.eval_for_effect(expr);
+                }
+            }
             StmtKind::Declare { target, annotation, value } => {
                 self.run_binding(target, annotation, value, Binding::Declare)
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{ClassId, FunctionId, FunctionKind, Owner};
 
-use super::search::{mentions, occurrences};
+use super::search::occurrences;
 use super::walk::last_name;
 use super::{ClassRef, FunctionRef, Program, Root, User, import_name, stem};
 use crate::{FileId, naming};
@@ -42,23 +42,14 @@ impl Program<'_> {
 
     /// The users, if every file that may have one could also have a cluster test.
     pub fn users_if_all_test_cluster(&self, root: Root) -> Arc<[User]> {
-        let may_test = |&file: &FileId| {
-            let text = &self.file(file).text;
-            let is_home = file
-                == match root {
-                    Root::Function(function) => function.file,
-                    Root::Class(class) => class.file(),
-                };
-            is_home
-                || ["luster", "LUSTER", "tandalone"]
-                    .iter()
-                    .copied()
-                    .chain(
-                        self.settings.cluster_tests.iter().map(|test| naming::last_segment(test)),
-                    )
-                    .any(|word| text.contains(word))
+        let files = self.files_that_may_use(root, self.name_of(root));
+        let may_test = |file: &FileId| {
+            self.file(*file).may_test_cluster() || !self.settings.cluster_tests.is_empty()
         };
-        if self.files_that_may_use(root, self.name_of(root)).iter().all(may_test) {
+        let is_idle_home = |file: &FileId| {
+            *file == root.file() && !self.unit(*file).index.users.contains_key(self.name_of(root))
+        };
+        if files.iter().all(|file| may_test(file) || is_idle_home(file)) {
             self.users(root)
         } else {
             Arc::default()
@@ -131,6 +122,7 @@ impl Program<'_> {
         let calls = |&file: &FileId| {
             let text = &self.file(file).text;
             function.is_none()
+                || file == home
                 || occurrences(text, name).any(|at| is_used(&text[..at], &text[at + name.len()..]))
         };
         if source.language == Language::Go && !name.starts_with(char::is_uppercase) {
@@ -156,7 +148,7 @@ impl Program<'_> {
         };
         candidates
             .into_iter()
-            .filter(|&file| mentions(&self.file(file).text, name))
+            .filter(|file| mentioning.binary_search(file).is_ok())
             .filter(calls)
             .collect()
     }
@@ -201,5 +193,5 @@ fn is_used(before: &str, after: &str) -> bool {
 pub fn is_distinctive(name: &str) -> bool {
     let normalised = slotlint_rules::normalise(name);
     !naming::is_common_method(&normalised)
-        && (naming::words(name).count() > 1 || super::interest(name).is_some())
+        && (naming::words(name).count() > 1 || slotlint_rules::Command::named(name).is_some())
 }

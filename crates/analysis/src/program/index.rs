@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use slotlint_syntax::ir::{
-    Arg, Expr, ExprKind, FunctionId, Module, Name, Owner, Pattern, StmtKind, Type,
+    Arg, Expr, ExprKind, FunctionId, Module, Name, Owner, Pattern, Span, Stmt, StmtKind, Type,
 };
 
 use super::walk::{Node, last_name, root, targets, walk};
@@ -14,6 +14,8 @@ type ByName<T> = FxHashMap<Name, Vec<T>>;
 pub struct Index {
     /// The top-level statements that bind or change each name.
     pub bindings: ByName<usize>,
+    /// The top-level statements in the order of the text, which hoisting changes.
+    text_order: Vec<usize>,
     pub exports: FxHashMap<Name, usize>,
     pub star_imports: Vec<Name>,
     pub imports: Vec<Name>,
@@ -27,6 +29,8 @@ pub struct Index {
     pub methods: FxHashMap<Name, FxHashMap<Name, FunctionId>>,
     /// Where the callee of each call ends, in order.
     pub call_ends: Vec<u32>,
+    /// The variables of every function.
+    pub variables: FxHashSet<Name>,
     /// By function.
     pub functions: Vec<FunctionFacts>,
 }
@@ -66,6 +70,9 @@ impl Index {
             function.params.iter().for_each(|param| scan.declare(&param.pattern));
             walk(&function.body, &mut |node| scan.visit(node));
             let facts = scan.facts;
+            index
+                .variables
+                .extend(facts.variables.iter().filter(|_| id != FunctionId::TOP_LEVEL).cloned());
             index.functions.push(facts);
         }
         for (id, name) in writes {
@@ -76,6 +83,16 @@ impl Index {
         index.call_ends.sort_unstable();
         index.index_top_level(module);
         index
+    }
+
+    /// The position of the top-level statement that holds a span.
+    pub fn statement_holding(&self, statements: &[Stmt], span: Span) -> Option<usize> {
+        let earlier = self
+            .text_order
+            .partition_point(|&position| statements[position].span.start <= span.start);
+        // One declaration may have become several statements with one span.
+        let candidates = self.text_order[..earlier].iter().rev().take(16).copied();
+        candidates.filter(|&position| statements[position].span.contains(span)).min()
     }
 
     pub fn facts(&self, id: FunctionId) -> &FunctionFacts {
@@ -89,6 +106,9 @@ impl Index {
     }
 
     fn index_top_level(&mut self, module: &Module) {
+        let statements = &module.function(FunctionId::TOP_LEVEL).body;
+        self.text_order = (0..statements.len()).collect();
+        self.text_order.sort_by_key(|&position| statements[position].span.start);
         let mut export_names = vec!["exports"];
         for (position, stmt) in module.function(FunctionId::TOP_LEVEL).body.iter().enumerate() {
             let mut touched = Vec::new();

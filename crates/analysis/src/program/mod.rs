@@ -13,7 +13,7 @@ pub mod walk;
 
 use std::hash::Hash;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -27,7 +27,7 @@ pub use imports::{import_name, imported_names};
 pub use index::Index;
 pub use search::{mentions, surroundings};
 pub use sites::Signs;
-pub use vocabulary::{Interest, interest, is_redis_only};
+pub use vocabulary::{Interest, is_redis_only, lookup};
 
 use crate::{FileId, FileProblem, Resolver, Settings, SourceFile, Sources};
 
@@ -87,6 +87,15 @@ pub enum Root {
     Class(ClassRef),
 }
 
+impl Root {
+    pub fn file(self) -> FileId {
+        match self {
+            Root::Function(function) => function.file,
+            Root::Class(class) => class.file(),
+        }
+    }
+}
+
 /// One user of a [`Root`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum User {
@@ -121,6 +130,8 @@ pub struct Program<'a> {
     empty: OnceLock<Unit>,
     scripts: elsa::sync::FrozenMap<String, Box<(String, Option<Unit>)>>,
     mentions: Memo<(Language, String), [FileId]>,
+    searches: AtomicUsize,
+    words: OnceLock<FxHashMap<u64, Vec<FileId>>>,
     methods: Memo<(FileId, String), [String]>,
     users: Memo<(Root, bool), [User]>,
     script_names: OnceLock<Option<rustc_hash::FxHashSet<String>>>,
@@ -142,6 +153,8 @@ impl<'a> Program<'a> {
             empty: OnceLock::new(),
             scripts: elsa::sync::FrozenMap::new(),
             mentions: Memo::new(),
+            searches: AtomicUsize::new(0),
+            words: OnceLock::new(),
             methods: Memo::new(),
             users: Memo::new(),
             script_names: OnceLock::new(),

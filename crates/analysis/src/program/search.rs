@@ -1,6 +1,10 @@
 //! Text searches that say which files are worth parsing for a name.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use memchr::memmem;
 use slotlint_syntax::Language;
@@ -8,6 +12,9 @@ use slotlint_syntax::Language;
 use super::{Program, folder};
 use crate::FileId;
 use crate::naming::is_name_byte;
+
+/// Indexing every word costs about as much as this many searches.
+const SEARCHES_BEFORE_INDEXING: usize = 100;
 
 /// The offsets at which `word` stands whole.
 pub fn occurrences<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
@@ -34,11 +41,41 @@ impl Program<'_> {
     pub fn mentioning(&self, language: Language, word: &str) -> Arc<[FileId]> {
         let family = language.family();
         self.mentions.get((family, word.to_owned()), || {
-            let holds = |&id: &FileId| {
-                self.file(id).language.family() == family && mentions(&self.file(id).text, word)
-            };
-            self.files().filter(holds).collect()
+            let is_of_family = |&id: &FileId| self.file(id).language.family() == family;
+            if self.searches.fetch_add(1, Ordering::Relaxed) > SEARCHES_BEFORE_INDEXING
+                && word.bytes().all(is_name_byte)
+            {
+                let files = self
+                    .words
+                    .get_or_init(|| self.index_words())
+                    .get(&FxBuildHasher.hash_one(word.as_bytes()));
+                return files.into_iter().flatten().copied().filter(is_of_family).collect();
+            }
+            self.files()
+                .filter(is_of_family)
+                .filter(|&id| mentions(&self.file(id).text, word))
+                .collect()
         })
+    }
+
+    /// The files that have each word, by its hash.
+    fn index_words(&self) -> FxHashMap<u64, Vec<FileId>> {
+        let mut words: FxHashMap<u64, Vec<FileId>> = FxHashMap::default();
+        for id in self.files() {
+            for word in self
+                .file(id)
+                .text
+                .as_bytes()
+                .split(|&byte| !is_name_byte(byte))
+                .filter(|word| !word.is_empty())
+            {
+                let files = words.entry(FxBuildHasher.hash_one(word)).or_default();
+                if files.last() != Some(&id) {
+                    files.push(id);
+                }
+            }
+        }
+        words
     }
 
     /// The files of the Go package that `file` is in, itself included.

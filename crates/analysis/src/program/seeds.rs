@@ -7,12 +7,12 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 use slotlint_rules::Signature;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::FunctionId;
+use slotlint_syntax::ir::{FunctionId, Param};
 
 use super::imports::exporting_names;
 use super::search::mentions;
 use super::sites::call_sites;
-use super::vocabulary::lookup;
+use super::vocabulary::{Interest, lookup};
 use super::{FunctionRef, Program, folder, import_name};
 use crate::{FileId, SourceFile, naming};
 
@@ -31,6 +31,7 @@ impl Program<'_> {
             .map(|name| naming::last_segment(name));
         let configured: Vec<&str> = configured.collect();
         let defines_scripts = self.script_names().is_some();
+        let has_unnamed_scripts = self.defines_script("");
         let imported: FxHashSet<&str> = providers
             .iter()
             .flat_map(|&id| self.file(id).imported_names())
@@ -59,16 +60,19 @@ impl Program<'_> {
             {
                 let calls = call_sites(&file.text).filter(|site| {
                     let is_on_client = || {
-                        naming::is_raw_client(site.receiver())
-                            || naming::names_client(site.receiver())
+                        has_unnamed_scripts
+                            && (naming::is_raw_client(site.receiver())
+                                || naming::names_client(site.receiver()))
+                            && site.may_pass_key()
                     };
                     configured.contains(&site.name)
                         || configured.contains(&site.receiver())
                         || (may_call_script
-                            && lookup(site.name).is_none()
+                            && lookup(file.language, site.name).is_none()
                             && (is_on_client()
                                 || (!site.receiver().is_empty() && self.defines_script(site.name))))
-                        || (self.settings.skip_prefilter && lookup(site.name).is_some())
+                        || (self.settings.skip_prefilter
+                            && lookup(file.language, site.name).is_some())
                         || (self.settings.inventory && signs.says_redis && site.may_pass_client())
                 });
                 sites.extend(calls.map(|site| site.name_end as u32));
@@ -80,10 +84,11 @@ impl Program<'_> {
         files.into_par_iter().filter_map(seed).collect()
     }
 
-    /// The names of the scripts that the project adds to its clients. `None` if it adds none.
+    /// The names of the scripts that the project adds to its clients. `None` if it adds none, and an
+    /// empty name where one is computed.
     fn script_names(&self) -> Option<&FxHashSet<String>> {
         static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-            let forms = r#"(?-u)defineCommand\(\s*['"`](\w+)|(\w+)\s*[:=]\s*(?:defineScript\(|\{\s*numberOfKeys)"#;
+            let forms = r#"(?-u)defineCommand\(\s*['"`](\w+)|defineCommand\(\s*()\w|(\w+)\s*[:=]\s*(?:defineScript\(|\{\s*numberOfKeys)"#;
             Regex::new(forms).expect("a valid pattern")
         });
         let find = || {
@@ -98,7 +103,9 @@ impl Program<'_> {
             let definitions = texts.flat_map(|text| DEFINITION.captures_iter(text));
             Some(
                 definitions
-                    .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned()))
+                    .filter_map(|found| {
+                        Some(found.iter().skip(1).flatten().next()?.as_str().to_owned())
+                    })
                     .collect(),
             )
         };
@@ -126,7 +133,9 @@ impl Program<'_> {
         let mut entries: Vec<FunctionRef> = sites
             .iter()
             .zip(owners)
-            .filter(|(site, _)| is_call(site))
+            .filter(|&(site, id)| {
+                is_call(site) && self.may_be_at_fault(FunctionRef { file, id }, *site)
+            })
             .map(|(_, id)| FunctionRef { file, id })
             .collect();
         entries.sort_unstable();
@@ -136,6 +145,27 @@ impl Program<'_> {
             self.function(entry).name.as_ref().is_none_or(|name| self.wrapper(name, None).is_none())
         });
         entries
+    }
+
+    /// A call with a single key is only at fault if a brace can reach it.
+    fn may_be_at_fault(&self, function: FunctionRef, site: u32) -> bool {
+        let file = self.file(function.file);
+        let name = naming::last_segment(super::surroundings(&file.text, site as usize, 0).0);
+        let is_single = lookup(file.language, name).is_some_and(|word| {
+            word.interest == Interest::OneKey
+                && !naming::contains_any(word.name, &["keys", "scan", "select"])
+        });
+        let takes_key =
+            |param: &Param| naming::has_word(&file.text[param.span.range()], &["key", "k", "name"]);
+        let outward = |inner: &FunctionRef| {
+            Some(FunctionRef { id: self.function(*inner).parent?, ..function })
+        };
+        !is_single
+            || self.settings.inventory
+            || self.settings.skip_prefilter
+            || std::iter::successors(Some(function), outward)
+                .any(|function| self.function(function).params.iter().any(takes_key))
+            || self.may_pass_braces(function.file)
     }
 
     /// What the settings say of a method, on this receiver or on any.

@@ -10,10 +10,12 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 use slotlint_syntax::Language;
 
-use super::vocabulary::{Interest, lookup};
+use super::search::surroundings;
+use super::vocabulary::{Interest, Word, lookup};
 use super::{ecosystem, usage};
 use crate::SourceFile;
 use crate::naming::{self, is_name_byte};
+use slotlint_rules::Command;
 
 /// What a file's text shows.
 #[derive(Debug, Default)]
@@ -52,11 +54,12 @@ static REDIS_WORDS: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A line with one of these may give a client, batch or script a name.
 static BINDING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"edis|alkey|luster|[Pp]ipe|[Mm]ulti|[Bb]atch|[Tt]ransaction|[Ss]cript|promisify|\.bind\(|[Cc]onnect",
-    )
+    pattern(r"edis|alkey|luster|[Pp]ipe|[Mm]ulti|[Bb]atch|[Tt]ransaction|Script\b|_script\(")
 });
 
+/// What makes a script or a client's method into a function of another name.
+static CALLABLE_MAKERS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"register_script|promisify|\.bind\(|\.[a-zA-Z_]{3,16};?\r?\n"));
 /// A method that is passed on, not called.
 static METHOD_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.[a-z_]{3,16}[,)]"));
 
@@ -81,74 +84,61 @@ impl Signs {
         }
         signs.names_redis |= naming::says_redis(&file.path);
         signs.says_redis = signs.names_redis || signs.imports_client;
-        let bound = if signs.says_redis { bound_names(text) } else { Bound::default() };
-        let mut unsure = Vec::new();
+        signs.find_sites(file);
+        signs
+    }
+
+    fn find_sites(&mut self, file: &SourceFile) {
+        let text = file.text.as_str();
+        let bound =
+            if self.says_redis { bound_names(text, file.language) } else { Bound::default() };
+        let mut common = Vec::new();
         let mut proven = FxHashSet::default();
         for site in call_sites(text) {
-            match site.before.and_then(|_| lookup(site.name)) {
-                Some(word) if !word.is_common => {
+            match site.before.and_then(|_| lookup(file.language, site.name)) {
+                Some(_) if site.is_in_comment(text) => {}
+                Some(word) if word.is_common => common.push((site, word)),
+                Some(_) => {
                     proven.insert(site.receiver());
-                    signs.sites.push(site.name_end as u32);
+                    self.sites.push(site.name_end as u32);
                 }
-                Some(word) => unsure.push((site, word)),
-                None if signs.says_redis
-                    && site.is_script_or_constructor(file.language, &bound) =>
+                None if site.name == "apply"
+                    && lookup(file.language, site.receiver()).is_some_and(|word| {
+                        !word.is_common || (self.says_redis && word.interest == Interest::Group)
+                    }) =>
                 {
-                    signs.sites.push(site.name_end as u32)
+                    self.sites.push(site.name_end as u32)
+                }
+                None if self.says_redis && site.is_script_or_constructor(file, &bound) => {
+                    self.sites.push(site.name_end as u32)
                 }
                 None => {}
             }
         }
-        if signs.says_redis {
+        if self.says_redis && file.language == Language::Python {
+            let is_group = |name: &str| {
+                lookup(file.language, name).is_some_and(|word| word.interest == Interest::Group)
+            };
             let handed_over = METHOD_VALUE.find_iter(text).filter(|found| {
-                lookup(&found.as_str()[1..found.len() - 1])
-                    .is_some_and(|word| word.interest == Interest::Group)
+                is_group(&found.as_str()[1..found.len() - 1])
+                    && naming::is_raw_client(word_around(text, found.start()))
             });
-            signs.sites.extend(
-                handed_over
-                    .filter(|found| naming::is_raw_client(word_around(text, found.start())))
-                    .map(|found| found.end() as u32 - 1),
-            );
+            self.sites.extend(handed_over.map(|found| found.end() as u32 - 1));
         }
-        let deals_with_redis = signs.says_redis || !signs.sites.is_empty();
-        for (site, word) in unsure {
+        let deals_with_redis = self.says_redis || !self.sites.is_empty();
+        for (site, word) in common {
             let receiver = site.receiver();
             let is_known = bound.names.contains(receiver) || proven.contains(receiver);
-            let is_plausible = is_known
-                || naming::may_be_client(receiver)
-                || naming::may_be_batch(receiver)
-                || naming::says_redis(receiver);
             let is_sure = match word.name {
-                "multi" | "pipeline" => is_plausible,
+                "multi" | "pipeline" => is_known || naming::may_be_client(receiver),
                 "eval" => text.contains("KEYS["),
                 _ => false,
             };
-            let is_worthwhile = match word.name {
-                "add" | "addbulk" => naming::contains_any(receiver, &["flow"]),
-                "lock" | "acquire" | "using" | "disposer" => text.contains("edlock"),
-                "run" => {
-                    file.language == Language::Go
-                        && site.arguments().count() > 2
-                        && naming::contains_any(site.arguments().next().unwrap_or_default(), &["c"])
-                }
-                "do" | "send" | "call" | "docontext" => {
-                    is_plausible
-                        || site.arguments().take(2).any(|word| {
-                            slotlint_rules::Command::named(word).is_some()
-                                && word.starts_with(['"', '\''])
-                        })
-                }
-                "exec" | "execute" => is_known || naming::may_be_batch(receiver),
-                "sort" | "copy" | "transaction" | "batch" => is_plausible,
-                _ => is_plausible || (word.interest == Interest::Group && site.may_pass_several()),
-            };
-            if is_sure || is_worthwhile {
-                let is_strong = is_sure || deals_with_redis;
-                if is_strong { &mut signs.sites } else { &mut signs.weak_sites }
+            if is_sure || site.is_worth_a_look(word, is_known, file) {
+                if is_sure || deals_with_redis { &mut self.sites } else { &mut self.weak_sites }
                     .push(site.name_end as u32);
             }
         }
-        signs
     }
 }
 
@@ -163,43 +153,48 @@ fn word_around(text: &str, at: usize) -> &str {
 
 #[derive(Default)]
 struct Bound<'t> {
-    /// Every name on a line that may bind a client.
+    /// The names that may be given a client, a batch or a script.
     names: FxHashSet<&'t str>,
     /// Those that are assigned a script or one of a client's methods.
     callables: FxHashSet<&'t str>,
 }
 
-fn bound_names(text: &str) -> Bound<'_> {
+fn bound_names(text: &str, language: Language) -> Bound<'_> {
     let mut bound = Bound::default();
-    for line in text.lines().filter(|line| line.len() < 400) {
-        let assignment = line.split_once('=').filter(|(_, value)| {
-            let method = value
-                .rsplit_once('.')
-                .map_or("", |(_, method)| method.trim_end_matches([';', ' ']));
-            ["register_script", "promisify", ".bind("].iter().any(|maker| value.contains(maker))
-                || (method.bytes().all(is_name_byte) && lookup(method).is_some())
+    for found in CALLABLE_MAKERS.find_iter(text) {
+        let (before, _) = surroundings(text, found.start(), 0);
+        let method = found
+            .as_str()
+            .strip_prefix('.')
+            .map(|method| method.trim_end_matches([';', '\r', '\n']));
+        let is_callable = method.is_none_or(|method| {
+            method == "bind("
+                || (lookup(language, method).is_some()
+                    && naming::is_raw_client(naming::last_segment(before)))
         });
-        bound.callables.extend(
-            assignment.map(|(target, _)| {
-                naming::last_segment(target.split(':').next().unwrap_or(target))
-            }),
-        );
+        if let Some((target, _)) = before.split_once('=').filter(|_| is_callable) {
+            bound
+                .callables
+                .insert(naming::last_segment(target.split(':').next().unwrap_or(target)));
+        }
     }
-    let mut from = 0;
-    while let Some(found) = BINDING_WORDS.find_at(text, from) {
-        let (before, after) = super::search::surroundings(text, found.start(), 0);
-        from = found.end().max(found.start() + after.len());
+    for found in BINDING_WORDS.find_iter(text) {
+        let (before, after) = surroundings(text, found.start(), 0);
         // What a command returns is data.
-        let is_reply = call_sites(after).any(|site| {
+        if !call_sites(after).any(|site| {
             site.before.is_some()
-                && lookup(site.name).is_some_and(|word| word.interest == Interest::OneKey)
-        });
-        if !is_reply {
-            let line = &text[found.start() - before.len()..from];
+                && lookup(language, site.name).is_some_and(|word| word.interest == Interest::OneKey)
+        }) {
+            // The name before `=`, before a type, or after `as`.
+            let typed = before
+                .trim_end_matches(|character: char| !character.is_whitespace() && character != ':')
+                .trim_end_matches([':', ' ', '\t']);
+            let assigned = before
+                .split_once('=')
+                .map(|(target, _)| target.split([':', ',']).next().unwrap_or(target));
+            let entered = after.rsplit_once(" as ").map(|(_, name)| name);
             bound.names.extend(
-                line.split(|character: char| {
-                    character.is_ascii() && !is_name_byte(character as u8)
-                }),
+                [Some(typed), assigned, entered].into_iter().flatten().map(naming::last_segment),
             );
         }
     }
@@ -260,6 +255,14 @@ impl<'t> Site<'t> {
         })
     }
 
+    /// Whether the first argument is something other than an event's name or an options object.
+    pub fn may_pass_key(&self) -> bool {
+        !naming::has_word(
+            self.name,
+            &["on", "once", "off", "emit", "listener", "listeners", "query"],
+        ) && self.arguments().next().is_some_and(|first| !first.starts_with(['{', '(']))
+    }
+
     pub fn may_pass_client(&self) -> bool {
         self.arguments().any(|argument| {
             argument.split(',').any(|part| {
@@ -280,7 +283,54 @@ impl<'t> Site<'t> {
             || naming::is_plural(first)
     }
 
-    fn is_script_or_constructor(&self, language: Language, bound: &Bound) -> bool {
+    fn is_in_comment(&self, text: &str) -> bool {
+        let line = surroundings(text, self.name_end, 0).0.trim_start();
+        ["* ", "// ", "# ", ">>> "].iter().any(|opener| line.starts_with(opener))
+    }
+
+    /// Whether a method that much other code has could be Redis's here.
+    fn is_worth_a_look(&self, word: Word, is_known: bool, file: &SourceFile) -> bool {
+        let receiver = self.receiver();
+        let is_likely = is_known || naming::is_raw_client(receiver) || naming::says_redis(receiver);
+        let is_possible = is_likely || naming::may_be_client(receiver);
+        let is_command = |argument: &str| {
+            argument.starts_with(['"', '\''])
+                && (Command::named(argument).is_some() || argument.contains("EXEC"))
+        };
+        match word.name {
+            "add" | "addbulk" => naming::contains_any(receiver, &["flow"]),
+            "lock" | "acquire" | "using" | "disposer" => file.text.contains("edlock"),
+            "run" => {
+                self.arguments().count() > 2
+                    && self
+                        .arguments()
+                        .next()
+                        .is_some_and(|first| naming::contains_any(first, &["c"]))
+            }
+            "do" | "send" | "call" | "docontext" => {
+                self.arguments().take(2).any(is_command)
+                    || lookup(file.language, receiver).is_some_and(|word| !word.is_common)
+                    || ((is_likely || naming::contains_any(receiver, &["script", "lua"]))
+                        && self.may_pass_several())
+            }
+            "exec" | "execute" => {
+                is_known
+                    || naming::may_be_batch(receiver)
+                    || naming::contains_any(receiver, &["script", "lua"])
+                    || self.arguments().any(naming::may_be_batch)
+            }
+            "sort" | "copy" | "transaction" | "batch" => is_likely,
+            _ if word.interest == Interest::Group => is_possible || self.may_pass_several(),
+            // A single key can only be at fault by its braces.
+            _ => {
+                is_likely
+                    || (is_possible
+                        && (file.has_key_braces() || matches!(word.name, "keys" | "scan")))
+            }
+        }
+    }
+
+    fn is_script_or_constructor(&self, file: &SourceFile, bound: &Bound) -> bool {
         let calls_script = || {
             self.arguments().any(|argument| argument.starts_with("keys="))
                 || naming::has_word(self.name, &["script", "lua"])
@@ -290,17 +340,20 @@ impl<'t> Site<'t> {
                 && self.arguments().any(|argument| naming::has_word(argument, &["db", "database"]))
         };
         let makes_queue = || {
-            self.before.is_none_or(|_| naming::contains_any(self.receiver(), &["bull"]))
-                && naming::contains_any(self.name, &["queue", "worker", "bull"])
-                && self.name.starts_with(char::is_uppercase)
+            self.name.starts_with(char::is_uppercase)
+                && naming::has_word(self.name, &["queue", "worker", "bull"])
+                && file.imported_names().iter().any(|name| name.starts_with("bull"))
         };
-        (self.name.is_empty() && naming::is_raw_client(self.receiver()))
-            || (!self.name.is_empty() && bound.callables.contains(self.name))
-            || selects_database()
-            || match language.family() {
-                Language::Python => calls_script(),
-                Language::JavaScript => makes_queue(),
-                _ => self.name == "DoWithTimeout",
+        match file.language.family() {
+            _ if self.name.is_empty() && naming::is_raw_client(self.receiver()) => true,
+            _ if (!self.name.is_empty() && bound.callables.contains(self.name))
+                || selects_database() =>
+            {
+                true
             }
+            Language::Python => calls_script(),
+            Language::JavaScript => makes_queue(),
+            _ => self.name == "DoWithTimeout",
+        }
     }
 }

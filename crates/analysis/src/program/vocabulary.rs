@@ -1,9 +1,11 @@
 //! The names of calls that may reach Redis, gathered from the client tables.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use slotlint_rules::{Action, Command, Ecosystem, Signature, Verb, normalise};
+use slotlint_rules::{Action, Command, Signature, Verb, normalise};
+
+use slotlint_syntax::Language;
 
 use crate::naming;
 
@@ -28,31 +30,34 @@ const LONGEST: usize = 32;
 /// Each client has more endings, but these cover every command that takes several keys.
 const ENDINGS: [&str; 7] = ["withscores", "buffer", "async", "count", "args", "nx", "xx"];
 
-static VOCABULARY: LazyLock<FxHashMap<Vec<u8>, (Interest, bool)>> = LazyLock::new(|| {
-    let mut names = FxHashMap::default();
-    let mut add = |name: &str, interest: Interest| {
-        let name = normalise(name);
-        let (known, _) = names
-            .entry(name.clone().into_bytes())
-            .or_insert((interest, naming::is_common_method(&name)));
-        *known = interest.max(*known);
-    };
-    Command::all().for_each(|command| add(command.name, of_command(command)));
-    for library in [Ecosystem::Python, Ecosystem::JavaScript, Ecosystem::Go]
-        .into_iter()
-        .flat_map(Ecosystem::libraries)
-    {
-        for (name, signature) in &library.methods {
-            let own_name = name
-                .strip_prefix("script")
-                .filter(|_| matches!(signature.action, Action::Command(_)));
-            of_signature(signature)
-                .into_iter()
-                .for_each(|interest| add(own_name.unwrap_or(name), interest));
+/// By normalised name.
+type Vocabulary = FxHashMap<Box<[u8]>, Word>;
+
+fn vocabulary(language: Language) -> &'static Vocabulary {
+    static BUILT: [OnceLock<Vocabulary>; 3] = [const { OnceLock::new() }; 3];
+    let ecosystem = super::ecosystem(language);
+    BUILT[ecosystem as usize].get_or_init(|| {
+        let commands = Command::all().map(|command| (normalise(command.name), of_command(command)));
+        let methods = ecosystem.libraries().iter().flat_map(|library| &library.methods).filter_map(
+            |(name, signature)| {
+                let own_name = name
+                    .strip_prefix("script")
+                    .filter(|_| matches!(signature.action, Action::Command(_)));
+                Some((own_name.unwrap_or(name).to_owned(), of_signature(signature)?))
+            },
+        );
+        let mut words = Vocabulary::default();
+        for (name, interest) in commands.chain(methods) {
+            let word = words.entry(name.as_bytes().into()).or_insert_with(|| Word {
+                interest,
+                is_common: naming::is_common_method(&name),
+                name: name.leak(),
+            });
+            word.interest = interest.max(word.interest);
         }
-    }
-    names
-});
+        words
+    })
+}
 
 fn of_command(command: &Command) -> Interest {
     if command.is_multi_key() { Interest::Group } else { Interest::OneKey }
@@ -78,27 +83,30 @@ fn of_signature(signature: &Signature) -> Option<Interest> {
 }
 
 /// Looks a method up in any spelling. This runs for every call in the project, so it allocates nothing.
-pub fn lookup(name: &str) -> Option<Word> {
+pub fn lookup(language: Language, name: &str) -> Option<Word> {
+    // Go's clients export their methods, and no other language's capitalise them.
+    let is_capitalised = name.as_bytes().first()?.is_ascii_uppercase();
+    if is_capitalised != (language == Language::Go)
+        && !name.bytes().all(|byte| byte.is_ascii_uppercase())
+    {
+        return None;
+    }
     let mut buffer = [0; LONGEST];
     let mut length = 0;
     for byte in name.bytes().filter(|&byte| byte != b'_') {
         *buffer.get_mut(length)? = byte | 0x20;
         length += 1;
     }
-    let name = &buffer[..length];
-    let entry = VOCABULARY.get_key_value(name);
-    let (name, &(interest, is_common)) = entry.or_else(|| {
-        VOCABULARY
-            .get_key_value(ENDINGS.iter().find_map(|ending| name.strip_suffix(ending.as_bytes()))?)
-    })?;
-    Some(Word { name: str::from_utf8(name).ok()?, interest, is_common })
-}
-
-pub fn interest(name: &str) -> Option<Interest> {
-    lookup(name).map(|word| word.interest)
+    let (name, words) = (&buffer[..length], vocabulary(language));
+    words
+        .get(name)
+        .or_else(|| {
+            words.get(ENDINGS.iter().find_map(|ending| name.strip_suffix(ending.as_bytes()))?)
+        })
+        .copied()
 }
 
 /// Whether nothing but a Redis client, or a wrapper of one, has a method of this name.
-pub fn is_redis_only(name: &str) -> bool {
-    lookup(name).is_some_and(|word| !word.is_common)
+pub fn is_redis_only(language: Language, name: &str) -> bool {
+    lookup(language, name).is_some_and(|word| !word.is_common)
 }

@@ -28,10 +28,14 @@ pub struct Batch {
     pub queued: Vec<Queued>,
     /// Whose users could show more of its commands.
     pub roots: Vec<Root>,
+    /// The function that was handed it and could not be followed.
+    pub lent_to: Option<String>,
     pub opened_at: Location,
     opened_in: Option<Rc<Frame>>,
     /// A generator has handed it to the body of a `with`, which runs later here than it really does.
     is_yielded: bool,
+    /// It has not been executed since it was opened or last added to.
+    pub(super) is_open: bool,
     runs_on_exit: bool,
 }
 
@@ -44,9 +48,11 @@ impl Machine<'_> {
             is_atomic_by_default: false,
             queued: Vec::new(),
             roots: Vec::new(),
+            lent_to: None,
             opened_at: at,
             opened_in,
             is_yielded: false,
+            is_open: true,
             runs_on_exit: false,
         });
         self.redis.batches.len() - 1
@@ -165,16 +171,17 @@ impl Machine<'_> {
             command.keys.retain(|key| key.guard != Guard::FALSE);
         }
         queued.retain(|command| !command.keys.is_empty());
+        self.redis.batches[id].is_open = !queued.is_empty();
         self.redis.batches[id].queued = queued;
     }
 
     pub fn has_open_batch(&self) -> bool {
-        !self.redis.batches.is_empty()
+        self.redis.batches.iter().rev().take(8).any(|batch| batch.is_open)
     }
 
     /// Whether commands could be queued through this value.
     pub fn holds_batch(&self, value: &Value, depth: usize) -> bool {
-        self.has_open_batch()
+        !self.redis.batches.is_empty()
             && self.any_alternative(value, &|value| match value {
                 Value::Batch(_) => true,
                 Value::Client(_) => self.redis.open_transaction.is_some(),
@@ -201,6 +208,7 @@ impl Machine<'_> {
         for arg in &call.args {
             if let Value::Batch(id) = self.peek(&arg.item.value) {
                 self.redis.batches[id].roots.extend(&self.holes[callee].roots);
+                self.redis.batches[id].lent_to = Some(self.holes[callee].name.to_string());
             }
         }
     }

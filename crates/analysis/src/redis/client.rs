@@ -19,6 +19,8 @@ pub struct Client {
     pub is_exempt: bool,
     /// It is known only by a name, so it may not be a client at all.
     pub is_guessed: bool,
+    /// It is the connection to one node, whatever type it is passed as.
+    pub is_one_node: bool,
     /// It is a pipeline that some caller opened.
     pub is_pipeline: bool,
     pub prefix: Option<Value>,
@@ -54,7 +56,7 @@ impl Client {
     /// The client as a cluster class, if an annotation says that it may be one.
     pub fn as_annotated(&self, shapes: &[Shape]) -> Option<Client> {
         let is_cluster = |shape: &Shape| matches!(shape, Shape::Export(_, export) if verb_of(export) == Some(Verb::Cluster));
-        let is_news = !(self.is_cluster_class && self.is_class_shown);
+        let is_news = !(self.is_one_node || self.is_cluster_class && self.is_class_shown);
         (is_news && shapes.iter().any(is_cluster)).then(|| Client {
             is_cluster_class: true,
             is_class_shown: true,
@@ -74,7 +76,7 @@ impl Client {
 
     /// The connection to one node.
     pub fn for_one_node(&self) -> Client {
-        Client { is_cluster_class: false, is_class_shown: true, ..self.clone() }
+        Client { is_cluster_class: false, is_class_shown: true, is_one_node: true, ..self.clone() }
     }
 }
 
@@ -107,6 +109,7 @@ impl<'a> Machine<'a> {
             is_class_shown,
             is_exempt: false,
             is_guessed: false,
+            is_one_node: false,
             is_pipeline: matches!(verb, Verb::Pipeline | Verb::Transaction),
             prefix: settings.key_prefix.as_ref().map(|prefix| Value::literal(prefix, at)),
             scripts: None,

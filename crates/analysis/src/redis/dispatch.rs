@@ -284,7 +284,13 @@ impl<'a> Machine<'a> {
                 return self.send_built(client, bound.all(Role::Commands).cloned().collect(), call);
             }
             (Verb::List, _) => return Some(self.new_list(Vec::new())),
-            (Verb::Queue, _) => self.check_queue(client, bound, call),
+            (Verb::Queue, _) => {
+                self.check_queue(client, bound, call);
+                let queue = self.unseen(at);
+                let id = self.as_hole(&queue, at);
+                self.holes.assigned.insert((id, "name".into()), bound.value(Role::Name)?);
+                return Some(queue);
+            }
             (Verb::Flow, _) => self.check_flow(client, bound.first(Role::Commands)?, call),
             (Verb::DjangoCache, _) => {
                 return self.django_cache(client.library, bound.value(Role::Name), at);

@@ -8,8 +8,8 @@ use slotlint_syntax::ir::{ArgKind, ClassKind};
 
 use super::{Client, Script};
 use crate::eval::{Call, HoleId, Machine, Shape, Value};
-use crate::program::{Interest, Root, interest, is_redis_only};
-use crate::{BlindSpot, Location, naming};
+use crate::program::{Interest, Root, ecosystem, is_redis_only, lookup};
+use crate::{BlindSpot, FileId, Location, naming};
 
 /// Packages whose objects look like clients, but never reach a cluster.
 const LOOKALIKES: &[&str] = &[
@@ -45,8 +45,11 @@ impl<'a> Machine<'a> {
         {
             return self.redis_call(&script, &call.renamed("call"));
         }
-        let receiver = receiver
-            .filter(|_| self.is_observing() && interest(&call.name) == Some(Interest::Group))?;
+        let receiver = receiver.filter(|_| {
+            self.is_observing()
+                && lookup(self.language(), &call.name)
+                    .is_some_and(|word| word.interest == Interest::Group)
+        })?;
         let name = self.receiver_name(receiver, call);
         let has_group_shape = call.args.len() != 1
             || call.args[0].kind == ArgKind::Spread
@@ -181,7 +184,7 @@ impl<'a> Machine<'a> {
             let is_raw_name = type_name.is_none() && naming::is_raw_client(name);
             if is_raw_name
                 && !is_named
-                && !self.program.file(call.at.file).signs().imports_client
+                && !self.imports_commands(call.at.file)
                 && is_own_wrapper
                 && self.program.wraps_elsewhere(call.at.file, &call.name)
             {
@@ -200,6 +203,16 @@ impl<'a> Machine<'a> {
         client.is_guessed = !is_named;
         client.is_pipeline = naming::may_be_batch(name) && !naming::may_be_client(name);
         Some(client)
+    }
+
+    fn imports_commands(&self, file: FileId) -> bool {
+        let ecosystem = ecosystem(self.language_of(file));
+        self.unit(file)
+            .index
+            .imports
+            .iter()
+            .filter_map(|import| ecosystem.library_of(import))
+            .any(|library| !library.closed)
     }
 
     fn method_shows_client(&mut self, receiver: &str, is_foreign: bool, call: &Call) -> bool {
@@ -234,8 +247,9 @@ impl<'a> Machine<'a> {
                     && call.value(0).is_some_and(|script| self.looks_like_lua(&script, call.at))
             }
             _ => {
-                is_redis_only(&call.name)
+                is_redis_only(self.language(), &call.name)
                     || (self.language() == Language::JavaScript
+                        && !call.name.is_empty()
                         && self.program.defines_script(&call.name))
             }
         }
@@ -254,7 +268,7 @@ impl<'a> Machine<'a> {
                 &["post", "put", "query", "cursor", "commit", "request", "fetchone"],
             )
         });
-        methods.iter().any(|method| is_redis_only(method))
+        methods.iter().any(|method| is_redis_only(self.language(), method))
             || (file.signs().imports_client && naming::is_raw_client(name) && !has_other_uses)
     }
 
@@ -344,10 +358,9 @@ impl<'a> Machine<'a> {
     }
 
     pub fn note_blind_spot(&mut self, callee: HoleId, call: &Call) {
-        let is_library = self.holes[callee]
-            .foreign
-            .as_ref()
-            .is_some_and(|path| !naming::contains_any(path, &["log", "fmt.", "typing", "reflect"]));
+        let is_library = self.holes[callee].foreign.as_ref().is_some_and(|path| {
+            !naming::contains_any(path, &["log", "fmt.", "typing", "reflect", "error", "exception"])
+        });
         if !(self.program.settings.inventory && self.is_observing() && is_library) {
             return;
         }

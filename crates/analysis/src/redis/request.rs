@@ -78,7 +78,10 @@ impl Machine<'_> {
             .collect();
         let queued = Queued { command: request.command, keys, at: call.at };
         match batch {
-            Some(id) => self.redis.batches[id].queued.push(queued),
+            Some(id) => {
+                self.redis.batches[id].is_open = true;
+                self.redis.batches[id].queued.push(queued);
+            }
             None if request.command.name == "WATCH" => self.redis.watched.push(queued),
             None => {}
         }

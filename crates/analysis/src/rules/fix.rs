@@ -59,6 +59,7 @@ fn shared_start<'k>(a: &'k [Glyph], b: &[Glyph]) -> Option<&'k [Glyph]> {
     Some(&a[..end])
 }
 
+pub const UNKNOWN_KEYS_HELP: &str = "build the keys where their tag can be seen, or describe the call under [wrappers] in slotlint.toml";
 const MAX_SPELLINGS: usize = 6;
 
 /// How to do without an operation for which the client's table has no word.
@@ -89,7 +90,7 @@ impl Machine<'_> {
             return "give the queue a tagged prefix, such as `{ prefix: '{jobs}' }`, and the same one to its workers and to every queue of a flow. Jobs already stored stay under the old prefix.".into();
         }
         if verdict == Verdict::Unknown {
-            return "build the keys where their tag can be seen, or describe the call under [wrappers] in slotlint.toml".into();
+            return UNKNOWN_KEYS_HELP.into();
         }
         let mut group = pair.to_vec();
         for key in keys.iter().take(64) {

@@ -59,8 +59,12 @@ impl Machine<'_> {
                 .take(COMPARED)
                 .filter(|(_, a)| a.argument != b.argument && counts(a, b))
             {
-                let guard = self.guards.and(a.guard, b.guard);
-                if self.is_possible(guard) {
+                if self.guards.overlap(a.guard, b.guard) {
+                    let guard = if self.holes.equalities.is_empty() {
+                        Guard::TRUE
+                    } else {
+                        self.guards.and(a.guard, b.guard)
+                    };
                     pairs.push(Judgement {
                         verdict: {
                             let b = self.with_equalities(b, guard);
@@ -74,7 +78,16 @@ impl Machine<'_> {
         }
         // Of equally bad pairs, one of two different templates explains more than a key and its twin.
         let is_twin = |it: &Judgement| keys[it.pair[0]].built_at == keys[it.pair[1]].built_at;
-        pairs.sort_by_key(|it| (std::cmp::Reverse(it.verdict), is_twin(it)));
+        // And a key that ends where a value should be was likely built from a field's placeholder.
+        let is_unfilled =
+            |key: &SpelledKey| key.symbols.last().is_none_or(|last| last.byte() == Some(b':'));
+        pairs.sort_by_key(|it| {
+            (
+                std::cmp::Reverse(it.verdict),
+                it.pair.iter().any(|&key| is_unfilled(&keys[key])),
+                is_twin(it),
+            )
+        });
         self.refuel();
         let mut can_happen = |it: &Judgement| {
             let [a, b] = it.pair.map(|key| self.resolve(keys[key].guard));
@@ -84,6 +97,10 @@ impl Machine<'_> {
         let (position, &worst) = pairs.iter().enumerate().find(|(position, it)| {
             it.verdict == Verdict::Same || *position >= TESTED || can_happen(it)
         })?;
+        let worst = Judgement {
+            guard: self.guards.and(keys[worst.pair[0]].guard, keys[worst.pair[1]].guard),
+            ..worst
+        };
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.
         let has_tagged_default = worst.verdict == Verdict::Doubtful

@@ -1,14 +1,15 @@
 //! Records what one run saw at each of the target's Redis calls.
 
 use slotlint_keyspace::Verdict;
-use slotlint_rules::{Outcome, Route};
+use slotlint_rules::{Outcome, Route, Rule};
 
 use super::cross_slot::Subject;
+use super::fix::UNKNOWN_KEYS_HELP;
 use super::key::SpelledKey;
 use crate::eval::{Call, Frame, Guard, Item, Machine, Origin, Value};
 use crate::program::{FunctionRef, Root};
 use crate::redis::{Batch, Client, Request};
-use crate::{Finding, Group, KeyUse, Location};
+use crate::{Finding, Group, Key, KeyUse, Location};
 
 /// The questions about one call, each of which may need different callers to settle it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,6 +35,23 @@ pub struct Observation {
     pub group: Option<Group>,
     pub findings: Vec<Finding>,
     pub uses: Vec<KeyUse>,
+}
+
+impl Observation {
+    /// Records a group that has keys which cannot be seen at all.
+    pub fn set_unknown(&mut self, at: Location, operation: &str, keys: Vec<Key>, unseen: String) {
+        let message =
+            format!("the keys of this {operation} depend on `{unseen}`, which cannot be seen");
+        self.findings =
+            vec![Finding::new(Rule::UnknownKeys, at, message, UNKNOWN_KEYS_HELP.to_owned())];
+        self.group = Some(Group {
+            at,
+            operation: operation.to_owned(),
+            verdict: Verdict::Unknown,
+            keys,
+            unseen: Some(unseen),
+        });
+    }
 }
 
 impl Machine<'_> {
@@ -91,10 +109,7 @@ impl Machine<'_> {
                         .map(|finding| Finding { redis_call: Some(call.at), ..finding }),
                 );
             }
-            let is_unclosed = seen
-                .findings
-                .iter()
-                .any(|finding| finding.rule == slotlint_rules::Rule::UnclosedTag);
+            let is_unclosed = seen.findings.iter().any(|finding| finding.rule == Rule::UnclosedTag);
             // A caller's key may have faulty braces, or supply the one that is missing here.
             let passed = key.holes().filter(|&hole| is_unclosed || matches!(self.holes[hole].origin, Origin::Parameter(_, own) | Origin::Element(own) if own == hole));
             let passed = passed.filter(|&hole| {
@@ -160,18 +175,9 @@ impl Machine<'_> {
         if let Some(count) = &request.unknown_count {
             let roots = self.roots_of_value(&count.value, count.at);
             self.ask_users(call.at, roots);
-            let unseen = Some(format!("{}", self.show_value(&count.value, count.at)));
-            let group = Group {
-                at: call.at,
-                operation: name.to_owned(),
-                verdict: Verdict::Unknown,
-                keys: Vec::new(),
-                unseen,
-            };
-            return self.redis.observations.push(Observation {
-                group: Some(group),
-                ..self.observation(call.at, Aspect::Group)
-            });
+            let mut seen = self.observation(call.at, Aspect::Group);
+            seen.set_unknown(call.at, name, Vec::new(), self.show_value(&count.value, count.at));
+            return self.redis.observations.push(seen);
         }
         if let Some(script) = &request.script {
             self.observe_script(client, request, script, &keys, call);
@@ -233,7 +239,8 @@ impl Machine<'_> {
     ) {
         let client = &*batch.client;
         let atomic = self.resolve(batch.atomic);
-        let is_atomic = self.is_feasible(atomic);
+        let is_atomic =
+            atomic == Guard::TRUE || (atomic != Guard::FALSE && self.is_feasible(atomic));
         let operation = if is_atomic { "TRANSACTION" } else { "PIPELINE" };
         self.check_support(client, operation, Route::Method, batch.queued.len(), site);
         let (outcome, error) = self.outcome(client, operation, Route::Method);
@@ -248,41 +255,47 @@ impl Machine<'_> {
             .flat_map(|(position, queued)| queued.keys.iter().map(move |_| position))
             .collect();
         let condition = if is_atomic { batch.atomic } else { Guard::TRUE };
-        let seen = self.under(condition, |machine| {
-            let mut keys = machine.spell_for(client, &items);
-            keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
-            // A flag that no caller is seen to set may never ask for a transaction.
-            let flag_roots = machine.roots_of_guard(atomic);
-            let is_sure = flag_roots.is_empty()
-                || machine.outcome(client, "PIPELINE", Route::Method).0 != Outcome::Works;
-            let subject = Subject {
-                client,
-                operation,
-                at: place,
-                outcome,
-                error,
-                batch: Some((batch, executed_at)),
-                is_sure,
-            };
-            // Two keys of one command are judged with that command, and so are two that one WATCH names.
-            let is_watched_with = |a: &SpelledKey, b: &SpelledKey| {
-                batch.queued[a.command].command.name == "WATCH"
-                    && keys.iter().any(|other| {
-                        other.command == a.command
-                            && other.symbols == b.symbols
-                            && other.symbols != a.symbols
-                    })
-            };
-            let mut seen = machine.observe_group(&subject, &keys, site, |a, b| {
-                a.command != b.command && !is_watched_with(a, b)
+        let seen =
+            self.under(condition, |machine| {
+                let mut keys = machine.spell_for(client, &items);
+                keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
+                // A flag that no caller is seen to set may never ask for a transaction.
+                let flag_roots = machine.roots_of_guard(atomic);
+                let is_sure = flag_roots.is_empty()
+                    || machine.outcome(client, "PIPELINE", Route::Method).0 != Outcome::Works;
+                let subject = Subject {
+                    client,
+                    operation,
+                    at: place,
+                    outcome,
+                    error,
+                    batch: Some((batch, executed_at)),
+                    is_sure,
+                };
+                // Two keys of one command are judged with that command, and so are two that one WATCH names.
+                let is_watched_with = |a: &SpelledKey, b: &SpelledKey| {
+                    batch.queued[a.command].command.name == "WATCH"
+                        && keys.iter().any(|other| {
+                            other.command == a.command
+                                && other.symbols == b.symbols
+                                && other.symbols != a.symbols
+                        })
+                };
+                let mut seen = machine.observe_group(&subject, &keys, site, |a, b| {
+                    a.command != b.command && !is_watched_with(a, b)
+                });
+                if seen.group.as_ref().is_some_and(|group| group.verdict != Verdict::Same) {
+                    seen.roots.splice(..0, flag_roots);
+                }
+                if let Some(callee) = batch.lent_to.clone().filter(|_| {
+                    seen.group.as_ref().is_none_or(|group| group.verdict == Verdict::Same)
+                }) {
+                    let keys = seen.group.take().map(|group| group.keys).unwrap_or_default();
+                    seen.set_unknown(place, &subject.name(), keys, callee);
+                }
+                seen
             });
-            if seen.group.as_ref().is_some_and(|group| group.verdict != Verdict::Same) {
-                seen.roots.splice(..0, flag_roots);
-            }
-            seen
-        });
-        let is_settled =
-            seen.findings.iter().any(|finding| finding.severity == slotlint_rules::Severity::Error);
+        let is_settled = seen.findings.iter().any(|finding| finding.rule == Rule::CrossSlot);
         let open = if is_settled { &[][..] } else { &batch.roots };
         let roots = open.iter().copied().chain(seen.roots).collect();
         self.redis.observations.push(Observation {

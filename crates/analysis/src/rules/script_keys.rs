@@ -6,7 +6,7 @@ use slotlint_rules::{Rule, Severity};
 use super::key::SpelledKey;
 use super::{Aspect, Observation};
 use crate::Finding;
-use crate::eval::{Call, Guard, Item, Machine, Value};
+use crate::eval::{Call, Item, Machine, Value};
 use crate::redis::{Client, Request};
 
 const MAX_USES: usize = 64;
@@ -61,10 +61,8 @@ impl Machine<'_> {
         distinct.truncate(MAX_USES);
         let mut worst: Option<(Verdict, SpelledKey, Option<&SpelledKey>)> = None;
         for key in self.spell_keys(None, &distinct) {
-            let partners: Vec<&SpelledKey> = declared
-                .iter()
-                .filter(|own| self.guards.and(own.guard, key.guard) != Guard::FALSE)
-                .collect();
+            let partners: Vec<&SpelledKey> =
+                declared.iter().filter(|own| self.guards.overlap(own.guard, key.guard)).collect();
             if partners.iter().any(|own| own.symbols == key.symbols) {
                 continue;
             }

@@ -188,6 +188,9 @@ impl Machine<'_> {
     /// Whether a name is a parameter or local where this text stands, other than the one it is stored in.
     fn is_variable_at(&self, at: Location, name: &str) -> bool {
         let unit = self.unit(at.file);
+        if !unit.index.variables.contains(name) {
+            return false;
+        }
         let functions = (0..).map(FunctionId).zip(&unit.module.functions).skip(1);
         let innermost = functions
             .filter(|(_, function)| function.span.contains(at.span))

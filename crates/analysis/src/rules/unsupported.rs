@@ -92,9 +92,11 @@ impl Machine<'_> {
         if !self.here.muted && !client.is_exempt && self.is_feasible(guard) {
             let findings =
                 vec![Finding::new(Rule::UnsupportedInCluster, at, message, help.to_owned())];
-            self.redis
-                .observations
-                .push(Observation { findings, ..self.observation(at, Aspect::Support) });
+            self.redis.observations.push(Observation {
+                findings,
+                roots: client.roots.clone(),
+                ..self.observation(at, Aspect::Support)
+            });
         }
     }
 }

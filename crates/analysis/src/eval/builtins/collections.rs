@@ -217,16 +217,16 @@ impl Machine<'_> {
             "get" | "pop" | "setdefault" => {
                 let key = call.value(0)?;
                 let default = call.value(1);
-                let found = self.entry_or_else(id, &key, at, |machine| {
-                    match default.clone().filter(|_| call.name == "setdefault") {
-                        Some(default) => {
-                            machine.set_index(&map, key.clone(), default.clone(), at);
-                            default
-                        }
-                        None => machine.missing_entry(id, key.clone(), at),
+                self.entry_or_else(id, &key, at, |machine| match default.clone() {
+                    Some(default) if call.name == "setdefault" => {
+                        machine.set_index(&map, key.clone(), default.clone(), at);
+                        default
                     }
-                });
-                self.or_default(found, default.unwrap_or_default(), at)
+                    default => {
+                        let missing = machine.missing_entry(id, key.clone(), at);
+                        machine.or_default(missing, default.unwrap_or_default(), at)
+                    }
+                })
             }
             "set" => {
                 self.set_index(&map, call.value(0)?, call.value(1)?, at);

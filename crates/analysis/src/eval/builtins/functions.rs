@@ -98,6 +98,14 @@ impl Machine<'_> {
                 self.lists[id].rotate_left(1);
                 item
             }
+            "strconv.FormatBool" => self.then(first?, at, move |machine, flag| {
+                let is_set = machine.truth(&flag, at);
+                machine.either(is_set, Value::literal("true", at), Value::literal("false", at))
+            }),
+            "bytes.NewBufferString" => {
+                let builder = self.new_string_builder();
+                self.list_method(&builder, &call.renamed("WriteString"))?
+            }
             "bool" | "Boolean" => Value::Bool(self.truth(&first?, at)),
             "len" => self.length(&first?, at),
             "errors.New" | "fmt.Errorf" => Value::bool(true),
