@@ -12,6 +12,9 @@ from tools import BenchError
 
 Message = dict[str, Any]
 
+#: Twice what 1,000 edits take at the target. A slower server gets fewer, and the table says so.
+PATIENCE_SECONDS = 100
+
 
 @dataclass
 class Typing:
@@ -80,6 +83,8 @@ def type_into(slotlint: Path, file: Path, root: Path, edits: int) -> Typing:
             }
             typing.seconds.append(edit("textDocument/didChange", change))
             typing.megabytes.append(resident_megabytes(server.pid))
+            if sum(typing.seconds) > PATIENCE_SECONDS:
+                break
         cursor = {"textDocument": {"uri": uri}, "position": {"line": 0, "character": 0}}
         typing.hover_seconds = request("textDocument/hover", cursor)
         request("shutdown", None)

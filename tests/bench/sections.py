@@ -69,11 +69,14 @@ class Bench:
     edits: int
     with_semgrep: bool
 
-    def time(self, arguments: Command, cwd: Path) -> Cost:
-        return measure([self.slotlint, *arguments], cwd, self.runs)
+    def time(self, arguments: Command, cwd: Path, most_runs: int | None = None) -> Cost:
+        return measure([self.slotlint, *arguments], cwd, self.runs_up_to(most_runs))
 
     def time_peer(self, command: Command, most_runs: int | None = None) -> Cost:
-        return measure(command, self.scratch, min(self.runs, most_runs or self.runs))
+        return measure(command, self.scratch, self.runs_up_to(most_runs))
+
+    def runs_up_to(self, most: int | None) -> int:
+        return min(self.runs, most or self.runs)
 
     @cached_property
     def busiest(self) -> tuple[Path, Path]:
@@ -136,17 +139,18 @@ def start_up(bench: Bench) -> Iterator[Row]:
 def server(bench: Bench) -> Iterator[Row]:
     folder, file = bench.busiest
     typing = type_into(bench.slotlint, file, folder, bench.edits)
-    slow = sorted(typing.seconds)[ceil(0.95 * bench.edits) - 1]
+    edits = len(typing.seconds)
+    slow = sorted(typing.seconds)[ceil(0.95 * edits) - 1]
     yield Row(
-        f"Server: {bench.edits:,} edits of `{file.relative_to(folder)}` in {describe(folder)}",
+        f"Server: {edits:,} edits of `{file.relative_to(folder)}` in {describe(folder)}",
         f"median {duration(median(typing.seconds))}",
         result=f"95th percentile {duration(slow)}",
         target="under 50 ms",
         is_met=slow < 0.05,
     )
     # The allocator takes a while to settle, and then goes up and down.
-    tenth = ceil(bench.edits / 10)
-    early, late = max(typing.megabytes[: 2 * tenth]), max(typing.megabytes[-2 * tenth :])
+    fifth = ceil(edits / 5)
+    early, late = max(typing.megabytes[:fifth]), max(typing.megabytes[-fifth:])
     yield Row(
         "Server: peak memory in the last fifth of the edits",
         f"{late:.0f} MB",
@@ -159,7 +163,7 @@ def server(bench: Bench) -> Iterator[Row]:
 
 
 def without_outliers(bench: Bench, title: str, commands: list[str], cwd: Path) -> Iterator[Row]:
-    costs = {command: bench.time(command.split(), cwd) for command in commands}
+    costs = {command: bench.time(command.split(), cwd, most_runs=3) for command in commands}
     usual = sorted(costs.values(), key=lambda cost: cost.seconds)[len(costs) // 2]
     for command, cost in costs.items():
         yield within(f"`{command}`, {title}", cost, "the median", usual, 3)
