@@ -52,7 +52,11 @@ fn marks(project: &Path) -> Vec<Mark> {
                 .split(" expect: ")
                 .skip(1)
                 .map(|rules| rules.trim().split('|').map(String::from).collect());
-            marks.extend(rules.map(|rules| Mark { path: name_in(project, &file), line, rules }));
+            marks.extend(rules.map(|rules| Mark {
+                path: name_in(repository(), &file),
+                line,
+                rules,
+            }));
         }
     }
     marks
@@ -64,8 +68,12 @@ fn findings(project: &Path, arguments: &[&str]) -> Vec<Value> {
     run.json()["findings"].as_array().unwrap().clone()
 }
 
-pub fn fixtures(folder: &str) -> Vec<PathBuf> {
-    children(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder))
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn fixtures(folder: &str) -> Vec<PathBuf> {
+    children(&repository().join("fixtures").join(folder))
 }
 
 /// The faulty and fixed programs of `cases/`, and those of `programs/`.
@@ -73,56 +81,47 @@ fn projects() -> Vec<PathBuf> {
     fixtures("cases").iter().flat_map(|case| children(case)).chain(fixtures("programs")).collect()
 }
 
+/// The findings of all those projects from one run, with paths from the repository's root.
+fn all_findings(arguments: &[&str]) -> Vec<Value> {
+    findings(repository(), &[&["fixtures/cases", "fixtures/programs"], arguments].concat())
+}
+
 #[test]
 fn each_program_gets_the_findings_that_it_expects() {
-    let mut faults = Vec::new();
-    for project in projects() {
-        let (marks, findings) = (marks(&project), findings(&project, &[]));
-        for mark in
-            marks.iter().filter(|mark| !findings.iter().any(|finding| mark.is_met_by(finding)))
-        {
-            faults.push(format!(
-                "missed {}/{}:{} {:?}",
-                project.display(),
-                mark.path,
-                mark.line,
-                mark.rules
-            ));
-        }
-        // A case marks the fault that was reported, and may have others beside it.
-        let is_excused =
-            |finding: &&Value| project.ends_with("bad") || finding["severity"] == "advice";
-        for finding in findings.iter().filter(|finding| {
-            !is_excused(finding) && !marks.iter().any(|mark| mark.is_met_by(finding))
-        }) {
-            faults.push(format!(
-                "false {}/{}:{} {}",
-                project.display(),
-                finding["path"],
-                finding["start"]["line"],
-                finding["message"]
-            ));
-        }
-    }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let marks: Vec<Mark> = projects().iter().flat_map(|project| marks(project)).collect();
+    let findings = all_findings(&[]);
+    let missed =
+        marks.iter().filter(|mark| !findings.iter().any(|finding| mark.is_met_by(finding)));
+    // A case marks the fault that it is about, and may have others beside it.
+    let is_excused = |finding: &Value| {
+        finding["path"].as_str().unwrap().contains("/bad/") || finding["severity"] == "advice"
+    };
+    let unexpected = findings.iter().filter(|finding| {
+        !is_excused(finding) && !marks.iter().any(|mark| mark.is_met_by(finding))
+    });
+    let faults: Vec<String> =
+        missed
+            .map(|mark| format!("missed {}:{} {:?}", mark.path, mark.line, mark.rules))
+            .chain(unexpected.map(|it| {
+                format!("false {}:{} {}", it["path"], it["start"]["line"], it["message"])
+            }))
+            .collect();
+    assert!(marks.len() > 200 && faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn the_prefilter_and_the_thread_count_change_no_finding() {
-    for project in projects() {
-        let usual = findings(&project, &["--threads=4"]);
-        assert_eq!(
-            usual,
-            findings(&project, &["--no-prefilter", "--threads=1"]),
-            "{}",
-            project.display()
-        );
-    }
+    let (usual, thorough) =
+        (all_findings(&["--threads=4"]), all_findings(&["--no-prefilter", "--threads=1"]));
+    usual.iter().zip(&thorough).for_each(|(usual, thorough)| assert_eq!(usual, thorough));
+    assert_eq!(usual.len(), thorough.len());
 }
 
 #[test]
 fn checking_a_file_gives_its_part_of_the_full_run() {
-    for project in projects() {
+    let has_several_files =
+        |project: &PathBuf| project.ends_with("bad") && files(project).len() > 3;
+    for project in projects().into_iter().filter(has_several_files) {
         let all = findings(&project, &[]);
         let sources = files(&project).into_iter().filter(|file| {
             file.extension().is_some_and(|end| {

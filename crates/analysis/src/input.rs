@@ -9,7 +9,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Name, Span};
 
 use crate::FileProblem;
-use crate::program::{Signs, Unit, has_key_braces, imported_names};
+use crate::program::{Signs, Unit, confine, has_key_braces, imported_names};
 
 /// An index into [`Sources::files`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,7 +54,10 @@ impl SourceFile {
     }
 
     pub(crate) fn signs(&self) -> &Signs {
-        self.signs.get_or_init(|| Signs::of(self))
+        self.signs.get_or_init(|| {
+            confine(|| Signs::of(self))
+                .unwrap_or_else(|problem| Signs { problem: Some(problem), ..Signs::default() })
+        })
     }
 
     pub(crate) fn may_test_cluster(&self) -> bool {

@@ -46,6 +46,11 @@ pub fn analyse(sources: &Sources, resolver: &dyn Resolver, settings: &Settings) 
             Err(problem) => analysis.problems.push((file, problem)),
         }
     }
+    analysis.problems.extend(
+        program
+            .files()
+            .filter_map(|file| Some((file, sources.file(file).signs().problem.clone()?))),
+    );
     for file in program.loaded_files() {
         analysis.parsed += 1;
         analysis.problems.extend(match sources.file(file).unit() {

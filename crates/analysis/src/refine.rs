@@ -16,7 +16,7 @@ use crate::{BlindSpot, Location};
 /// How many users deep a question is followed.
 const MAX_DEPTH: usize = 6;
 /// A fault that stands as it is can only be cleared by a caller that passes a tag, which is near.
-const MAX_DEPTH_TO_CLEAR: usize = 3;
+const MAX_DEPTH_TO_CLEAR: usize = 2;
 const MAX_DEPTH_FOR_TAGS: usize = 2;
 /// How many users are asked, unless each supplies its own keys.
 const MAX_USERS: usize = 16;
@@ -121,7 +121,7 @@ impl Refiner<'_> {
         let limit = match site.1 {
             Aspect::Keys => MAX_DEPTH_FOR_TAGS,
             _ if has_error(&seen) => MAX_DEPTH_TO_CLEAR,
-            Aspect::Group if seen.iter().all(|seen| seen.group.is_none()) => MAX_DEPTH_TO_CLEAR,
+            Aspect::Group if seen.iter().all(|seen| seen.group.is_none()) => MAX_DEPTH / 2,
             _ => MAX_DEPTH,
         };
         let is_exhausted =
@@ -137,22 +137,39 @@ impl Refiner<'_> {
             }
             return seen;
         }
-        let answer = |root: Root| {
-            let users = if sure.contains(&root) {
-                self.program.users(root)
-            } else {
-                self.program.users_with_braces(root)
-            };
-            let (mut results, is_whole) =
-                (self.ask_users(site, context, root, &users, is_forwarded)?, sure.contains(&root));
-            // Users that were not asked pass no braces, so for them what was seen stands.
-            if !is_whole && site.1 != Aspect::Keys && !has_error(&results) {
-                results =
-                    self.ask_users(site, context, root, &self.program.users(root), is_forwarded)?;
-            }
-            Some(results)
+        let answer = |root: Root| match sure.contains(&root) {
+            true => self.ask_users(site, context, root, &self.program.users(root), is_forwarded),
+            false => self.ask_about_braces(site, context, root, &seen),
         };
         roots.into_iter().find_map(answer).unwrap_or(seen)
+    }
+
+    /// Asks only the users that could pass a brace. `None` unless they change the result.
+    fn ask_about_braces(
+        &mut self,
+        site: Site,
+        context: &Context,
+        root: Root,
+        seen: &[Observation],
+    ) -> Option<Vec<Observation>> {
+        let results =
+            self.ask_users(site, context, root, &self.program.users_with_braces(root), false)?;
+        match (site.1, has_error(seen), has_error(&results)) {
+            (Aspect::Keys, ..)
+                if seen
+                    .iter()
+                    .flat_map(|seen| &seen.findings)
+                    .all(|finding| finding.rule != Rule::UnclosedTag) =>
+            {
+                Some([seen, &results].concat())
+            }
+            (Aspect::Keys, ..) | (_, false, true) => Some(results),
+            // The fault is cleared only if the users without braces are safe too.
+            (_, true, false) => self
+                .ask_users(site, context, root, &self.program.users(root), false)
+                .filter(|all| !has_error(all)),
+            _ => None,
+        }
     }
 
     /// `None` if no user of `root` is seen to lead to the target.

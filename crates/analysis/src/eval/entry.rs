@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use crate::program::walk::{last_name, literal};
 use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{ClassKind, FunctionId, Span};
+use slotlint_syntax::ir::{ClassKind, Expr, ExprKind, FunctionId, Pattern, Span, Stmt, StmtKind};
 
 use super::machine::{Frame, Here};
 use super::value::Closure;
@@ -44,6 +45,42 @@ impl<'a> Machine<'a> {
             self.redis.observations.clear();
         }
         self.is_ruled_out || (self.reached && !self.missed_user)
+    }
+
+    /// Whether a statement outside the target defines or calls something that the target never names.
+    pub(super) fn is_beside_the_point(&mut self, stmt: &Stmt) -> bool {
+        let subject = match &stmt.kind {
+            _ if self.current_function() == Some(self.target) => None,
+            StmtKind::Assign { target: Pattern::Place(place), .. } => last_name(place),
+            StmtKind::Assign { target: Pattern::Name(name, _), value, .. }
+            | StmtKind::Declare { target: Pattern::Name(name, _), value, .. }
+                if matches!(value.kind, ExprKind::Function(_)) =>
+            {
+                Some(name.as_str())
+            }
+            StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. }) => {
+                match last_name(callee) {
+                    Some("defineCommand") => args.first().and_then(|name| literal(&name.value)),
+                    Some(name) if !naming::is_mutator(name) && !self.has_open_batch() => Some(name),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        let target =
+            self.source(Location { file: self.target.file, span: self.function(self.target).span });
+        let words = self.target_words.get_or_insert_with(|| {
+            target
+                .split(|character: char| !character.is_alphanumeric() && character != '_')
+                .collect()
+        });
+        subject.is_some_and(|subject| !words.contains(subject))
+            && !self.watches.iter().any(|watch| {
+                Some(watch.name) == subject
+                    || self
+                        .watched_span(watch)
+                        .is_some_and(|at| at.file == self.here.file && stmt.span.contains(at.span))
+            })
     }
 
     /// Whether the outermost caller has led to the target, and cannot again from here on.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use slotlint_syntax::ir::{Entry, Expr, ExprKind, Operator, TextPart};
+use slotlint_syntax::ir::{Entry, Expr, ExprKind, Operator, Span, TextPart};
 
 use super::types::Typed;
 use super::value::{Closure, Piece};
@@ -21,26 +21,29 @@ impl<'a> Machine<'a> {
             ExprKind::Call { callee, args, is_new } => {
                 drop(self.eval_call(callee, args, *is_new, true, self.at(expr.span)))
             }
-            ExprKind::Unknown(parts) if self.source(self.at(expr.span)).starts_with("del ") => {
-                for part in parts {
-                    if let ExprKind::Index(owner, _) | ExprKind::Slice { of: owner, .. } =
-                        &part.kind
-                    {
-                        let (owner, call) = (
-                            self.eval(owner),
-                            Call { is_unused: true, ..Call::bare("remove", self.at(part.span)) },
-                        );
-                        self.change(owner, call.at, move |machine, owner| {
-                            drop(
-                                matches!(owner, Value::List(_))
-                                    .then(|| machine.list_method(&owner, &call)),
-                            )
-                        });
+            ExprKind::Index(owner, _) | ExprKind::Slice { of: owner, .. }
+                if self.is_deleted(expr) =>
+            {
+                let (owner, call) = (
+                    self.eval(owner),
+                    Call { is_unused: true, ..Call::bare("remove", self.at(expr.span)) },
+                );
+                self.change(owner, call.at, move |machine, owner| {
+                    if let Value::List(_) = owner {
+                        machine.list_method(&owner, &call);
                     }
-                }
+                });
             }
+            ExprKind::Unknown(parts) => parts.iter().for_each(|part| self.eval_for_effect(part)),
             _ => drop(self.eval(expr)),
         }
+    }
+
+    /// Python's `del` leaves only its operand in the IR.
+    fn is_deleted(&self, operand: &Expr) -> bool {
+        self.source(
+            self.at(Span { start: operand.span.start.saturating_sub(4), end: operand.span.start }),
+        ) == "del "
     }
 
     fn eval_kind(&mut self, expr: &'a Expr, at: Location) -> Value {

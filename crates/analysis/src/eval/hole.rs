@@ -184,6 +184,13 @@ impl<'a> Holes<'a> {
             {
                 false
             }
+            _ if [first, second]
+                .iter()
+                .all(|hole| hole.is_computed && hole.kind == HoleKind::Plain)
+                && first.origin == second.origin =>
+            {
+                true
+            }
             (Origin::Parameter(f, x), Origin::Parameter(g, y))
                 if f == g
                     && x != y

@@ -208,21 +208,24 @@ impl<'a> Machine<'a> {
     }
 
     fn look_up_in_spread(&mut self, spread: &Item, key: &Value, at: Location) -> (Guard, Value) {
-        let value = self.each(&spread.value, spread.at, |machine, source| match source {
-            Value::Map(id) => {
-                let (mut found, missing) = machine.look_up(id, key, at);
-                found.push((missing, Value::Null));
-                machine.choose(found)
+        let mut is_there = Guard::FALSE;
+        let mut values = Vec::new();
+        for (guard, source) in self.alternatives(&spread.value, spread.at) {
+            let found = self.under(guard, |machine| match source {
+                Value::Map(id) => machine.look_up(id, key, at).0,
+                Value::Hole(_) | Value::Import(_) | Value::Object(_) => {
+                    let value = machine.index(source, key.clone(), at);
+                    vec![(machine.truth(&value, at), value)]
+                }
+                _ => Vec::new(),
+            });
+            for (own, value) in found {
+                let both = self.guards.and(guard, own);
+                is_there = self.guards.or(is_there, both);
+                values.push((both, value));
             }
-            Value::Hole(_) | Value::Import(_) | Value::Object(_) => {
-                machine.index(source, key.clone(), at)
-            }
-            _ => Value::Null,
-        });
-        let is_null = self.each(&value, at, |machine, value| {
-            Value::Bool(machine.equal(&value, &Value::Null, at))
-        });
-        (self.falsity(&is_null, at), value)
+        }
+        (is_there, self.choose(values))
     }
 
     /// The value under a key, which is null where it is missing. `None` if it always is.

@@ -8,6 +8,9 @@ use super::{Call, Guard, Machine, Value};
 use crate::program::walk::last_name;
 use crate::{Location, naming};
 
+/// Running all of a longer body for each function in or behind it would cost its square.
+const LONG_BODY: usize = 400;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Binding {
     Declare,
@@ -23,6 +26,9 @@ impl<'a> Machine<'a> {
                     ..stmt.span
                 });
                 break;
+            }
+            if body.len() > LONG_BODY && self.is_beside_the_point(stmt) {
+                continue;
             }
             if self.has_nothing_ahead(stmt.span) {
                 self.here.path = Guard::FALSE;

@@ -31,6 +31,8 @@ pub use vocabulary::{Interest, is_redis_only, lookup};
 
 use crate::{FileId, FileProblem, Resolver, Settings, SourceFile, Sources};
 
+pub const MAX_SCRIPT_LENGTH: usize = 256 * 1024;
+
 /// A lowered file or Lua script.
 #[derive(Debug)]
 pub struct Unit {
@@ -40,6 +42,9 @@ pub struct Unit {
 
 impl Unit {
     pub fn lower(language: Language, text: &str) -> Result<Unit, FileProblem> {
+        if language == Language::Lua && text.len() > MAX_SCRIPT_LENGTH {
+            return Err(FileProblem::Skipped("it is a script of more than 256 KiB".to_owned()));
+        }
         confine(|| {
             let module = slotlint_syntax::lower(language, text);
             let module = module.map_err(|refusal| FileProblem::Skipped(refusal.to_string()))?;

@@ -13,8 +13,8 @@ use slotlint_syntax::Language;
 use super::search::surroundings;
 use super::vocabulary::{Interest, Word, lookup};
 use super::{ecosystem, usage};
-use crate::SourceFile;
 use crate::naming::{self, is_name_byte};
+use crate::{FileProblem, SourceFile};
 use slotlint_rules::Command;
 
 /// What a file's text shows.
@@ -25,6 +25,8 @@ pub struct Signs {
     /// It names Redis or imports a library for it.
     pub says_redis: bool,
     pub imports_client: bool,
+    /// slotlint failed on the text, so nothing is known of it.
+    pub problem: Option<FileProblem>,
     /// It may add a script to a JavaScript client as a method.
     pub defines_scripts: bool,
     /// Where the names of calls that may reach Redis end.
@@ -134,7 +136,7 @@ impl Signs {
                 "eval" => text.contains("KEYS["),
                 _ => false,
             };
-            if is_sure || site.is_worth_a_look(word, is_known, file) {
+            if is_sure || site.is_worth_a_look(word, is_known, deals_with_redis, file) {
                 if is_sure || deals_with_redis { &mut self.sites } else { &mut self.weak_sites }
                     .push(site.name_end as u32);
             }
@@ -289,7 +291,13 @@ impl<'t> Site<'t> {
     }
 
     /// Whether a method that much other code has could be Redis's here.
-    fn is_worth_a_look(&self, word: Word, is_known: bool, file: &SourceFile) -> bool {
+    fn is_worth_a_look(
+        &self,
+        word: Word,
+        is_known: bool,
+        deals_with_redis: bool,
+        file: &SourceFile,
+    ) -> bool {
         let receiver = self.receiver();
         let is_likely = is_known || naming::is_raw_client(receiver) || naming::says_redis(receiver);
         let is_possible = is_likely || naming::may_be_client(receiver);
@@ -321,11 +329,12 @@ impl<'t> Site<'t> {
             }
             "sort" | "copy" | "transaction" | "batch" => is_likely,
             _ if word.interest == Interest::Group => is_possible || self.may_pass_several(),
+            "keys" | "scan" => is_possible,
             // A single key can only be at fault by its braces.
             _ => {
                 is_likely
-                    || (is_possible
-                        && (file.has_key_braces() || matches!(word.name, "keys" | "scan")))
+                    || ((is_possible || (deals_with_redis && word.name == "set"))
+                        && file.has_key_braces())
             }
         }
     }

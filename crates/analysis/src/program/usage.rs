@@ -7,11 +7,15 @@ use slotlint_syntax::Language;
 use super::{Program, ecosystem};
 use crate::FileId;
 
+const SLOTLESS: [&str; 3] = ["@upstash/redis", "upstash_redis", "@vercel/kv"];
+
 #[derive(Debug)]
 pub struct Usage {
     /// Those that are imported, the most often first, each with whether its cluster class appears.
     libraries: Vec<(&'static Library, bool)>,
     mentions_redis: bool,
+    /// It imports a client for a service that has no slots, and no other.
+    is_slotless: bool,
     /// Some client is given a `keyPrefix` with a hash tag.
     has_tagged_prefix: bool,
 }
@@ -58,7 +62,7 @@ impl Program<'_> {
                 }
             }
             counted.sort_by_key(|&(count, ..)| std::cmp::Reverse(count));
-            let libraries =
+            let libraries: Vec<_> =
                 counted.into_iter().map(|(_, library, cluster)| (library, cluster)).collect();
             let sets_tagged_prefix = |text: &str| {
                 let mut values = text
@@ -67,6 +71,10 @@ impl Program<'_> {
                 values.any(|(_, value)| value.replace("${", "").contains('{'))
             };
             Usage {
+                is_slotless: libraries.is_empty()
+                    && files
+                        .iter()
+                        .any(|file| SLOTLESS.iter().any(|package| file.text.contains(package))),
                 libraries,
                 mentions_redis: files.iter().any(|file| file.signs().names_redis),
                 has_tagged_prefix: wanted == Ecosystem::JavaScript
@@ -77,6 +85,10 @@ impl Program<'_> {
 
     pub fn mentions_redis(&self, file: FileId) -> bool {
         self.usage(ecosystem(self.file(file).language)).mentions_redis
+    }
+
+    pub fn is_slotless(&self, file: FileId) -> bool {
+        self.usage(ecosystem(self.file(file).language)).is_slotless
     }
 
     pub fn has_tagged_prefix(&self, file: FileId) -> bool {

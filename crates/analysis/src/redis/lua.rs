@@ -5,7 +5,7 @@ use slotlint_rules::Verb;
 use slotlint_syntax::ir::Span;
 
 use crate::eval::{Call, Glyph, Item, Machine, Spelling, Value};
-use crate::program::Unit;
+use crate::program::{MAX_SCRIPT_LENGTH, Unit};
 use crate::{FileId, Location};
 
 /// A script, which may have been pieced together from several strings and files.
@@ -52,6 +52,10 @@ impl<'a> Machine<'a> {
     pub fn read_lua_file(&mut self, path: &str, at: Location) -> Option<Value> {
         let file = self.program.lua_file(self.real(at).file, path)?;
         let text = &self.program.file(file).text;
+        // Lowering the file alone is what gets it named, should it be past a limit.
+        if text.len() > MAX_SCRIPT_LENGTH / 8 {
+            self.program.unit(file);
+        }
         Some(Value::literal(
             text,
             Location { file, span: Span { start: 0, end: text.len() as u32 } },

@@ -148,7 +148,10 @@ impl<'a> Machine<'a> {
                 Shape::Text | Shape::Number | Shape::List(_) | Shape::Map(_) | Shape::Function(_)
             )
         });
-        if is_data || foreign.as_ref().is_some_and(|path| naming::contains_any(path, LOOKALIKES)) {
+        if is_data
+            || self.program.is_slotless(call.at.file)
+            || foreign.as_ref().is_some_and(|path| naming::contains_any(path, LOOKALIKES))
+        {
             return None;
         }
         let own_name = self.holes[hole].name.clone();

@@ -16,8 +16,6 @@ const TESTED: usize = 600;
 pub struct Judgement {
     pub verdict: Verdict,
     pub pair: [usize; 2],
-    /// When both are sent.
-    pub guard: Guard,
 }
 
 impl Machine<'_> {
@@ -28,10 +26,19 @@ impl Machine<'_> {
         })
     }
 
-    /// A key with the later of two holes replaced by the earlier, where `guard` makes them equal.
-    fn with_equalities<'k>(&mut self, key: &'k SpelledKey, guard: Guard) -> Cow<'k, SpelledKey> {
+    /// A key with the later of two holes replaced by the earlier, where sending it with `other`
+    /// makes them equal.
+    fn with_equalities<'k>(
+        &mut self,
+        other: &SpelledKey,
+        key: &'k SpelledKey,
+    ) -> Cow<'k, SpelledKey> {
         let mut key = Cow::Borrowed(key);
-        let whole = self.guards.and(self.here.path, guard);
+        if self.holes.equalities.is_empty() {
+            return key;
+        }
+        let both = self.guards.and(other.guard, key.guard);
+        let whole = self.guards.and(self.here.path, both);
         for (holds, earlier, later) in self.holes.equalities.clone().into_iter().take(COMPARED) {
             let (earlier, later) = (self.symbol(earlier), self.symbol(later));
             if key.symbols.contains(&later) && self.guards.implies(whole, holds) {
@@ -45,6 +52,12 @@ impl Machine<'_> {
         key
     }
 
+    fn can_both_hold(&mut self, a: Guard, b: Guard) -> bool {
+        let [a, b] = [a, b].map(|guard| self.resolve(guard));
+        let both = self.guards.and(a, b);
+        self.is_feasible(both)
+    }
+
     /// `None` where no two of the keys are ever sent together.
     pub fn judge_group(
         &mut self,
@@ -53,27 +66,10 @@ impl Machine<'_> {
     ) -> Option<Judgement> {
         let mut pairs = Vec::new();
         for (second, b) in keys.iter().enumerate() {
-            for (first, a) in keys[..second]
-                .iter()
-                .enumerate()
-                .take(COMPARED)
-                .filter(|(_, a)| a.argument != b.argument && counts(a, b))
-            {
-                if self.guards.overlap(a.guard, b.guard) {
-                    let guard = if self.holes.equalities.is_empty() {
-                        Guard::TRUE
-                    } else {
-                        self.guards.and(a.guard, b.guard)
-                    };
-                    pairs.push(Judgement {
-                        verdict: {
-                            let b = self.with_equalities(b, guard);
-                            self.judge_keys(a, &b)
-                        },
-                        pair: [first, second],
-                        guard,
-                    });
-                }
+            let earlier = keys[..second].iter().enumerate().take(COMPARED);
+            for (first, a) in earlier.filter(|(_, a)| a.argument != b.argument && counts(a, b)) {
+                let b = self.with_equalities(a, b);
+                pairs.push(Judgement { verdict: self.judge_keys(a, &b), pair: [first, second] });
             }
         }
         // Of equally bad pairs, one of two different templates explains more than a key and its twin.
@@ -89,18 +85,15 @@ impl Machine<'_> {
             )
         });
         self.refuel();
-        let mut can_happen = |it: &Judgement| {
-            let [a, b] = it.pair.map(|key| self.resolve(keys[key].guard));
-            let both = self.guards.and(a, b);
-            self.is_feasible(both)
-        };
-        let (position, &worst) = pairs.iter().enumerate().find(|(position, it)| {
-            it.verdict == Verdict::Same || *position >= TESTED || can_happen(it)
+        let mut tested = 0;
+        let worst = *pairs.iter().find(|it| {
+            let [a, b] = it.pair.map(|key| keys[key].guard);
+            if !self.guards.overlap(a, b) {
+                return false;
+            }
+            tested += 1;
+            it.verdict == Verdict::Same || tested > TESTED || self.can_both_hold(a, b)
         })?;
-        let worst = Judgement {
-            guard: self.guards.and(keys[worst.pair[0]].guard, keys[worst.pair[1]].guard),
-            ..worst
-        };
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.
         let has_tagged_default = worst.verdict == Verdict::Doubtful
@@ -109,13 +102,13 @@ impl Machine<'_> {
                     && arguments(it) == arguments(&worst)
                     && keys[it.pair[0]].template().tag().is_some()
             });
-        let whole = self.guards.and(self.here.path, worst.guard);
+        let [a, b] = worst.pair.map(|key| keys[key].guard);
         let is_excused = worst.verdict > Verdict::Unknown
             && (has_tagged_default
-                || position >= TESTED
+                || tested > TESTED
                 || self.here.handled
                 || self.guards.overflowed()
-                || self.checks_slots(whole));
+                || [self.here.path, a, b].into_iter().any(|guard| self.checks_slots(guard)));
         Some(if is_excused { Judgement { verdict: Verdict::Unknown, ..worst } } else { worst })
     }
 }

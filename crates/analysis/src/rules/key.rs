@@ -2,10 +2,10 @@
 
 use slotlint_keyspace::{Hole, HoleKind, Symbol, Template};
 
-use crate::eval::{Glyph, Guard, HoleId, Item, Machine, Value};
+use crate::eval::{Glyph, Guard, HoleId, Item, Machine, Origin, Value};
 use crate::program::Root;
 use crate::redis::Client;
-use crate::{Key, KeyPart, Location};
+use crate::{Key, KeyPart, Location, naming};
 
 #[derive(Clone)]
 pub struct SpelledKey {
@@ -156,11 +156,16 @@ impl Machine<'_> {
         let hashed =
             keys.iter().flat_map(|key| key.template().hashed()).filter_map(|symbol| symbol.hole());
         let may_coincide = keys.iter().any(|key| key.template().tag().is_some());
-        if may_coincide {
-            seen.roots.extend(hashed.flat_map(roots));
-        } else {
-            seen.brace_roots
-                .extend(hashed.filter(|hole| hole.kind != HoleKind::Plain).flat_map(roots));
+        for hole in hashed {
+            // A list may prove to have one element, and a parameter that is a key may be any key.
+            let info = &self.holes[HoleId(hole.id)];
+            let is_supplied = info.origin == Origin::Element(HoleId(hole.id))
+                || naming::has_word(&info.name, &["key", "keys"]);
+            if may_coincide || is_supplied {
+                seen.roots.extend(roots(hole));
+            } else if hole.kind != HoleKind::Plain {
+                seen.brace_roots.extend(roots(hole));
+            }
         }
     }
 

@@ -11,6 +11,8 @@ use crate::program::{FunctionRef, Root};
 use crate::redis::{Batch, Client, Request};
 use crate::{Finding, Group, Key, KeyUse, Location};
 
+const FIRST_FEW: usize = 8;
+
 /// The questions about one call, each of which may need different callers to settle it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Aspect {
@@ -257,7 +259,17 @@ impl Machine<'_> {
         let condition = if is_atomic { batch.atomic } else { Guard::TRUE };
         let seen =
             self.under(condition, |machine| {
-                let mut keys = machine.spell_for(client, &items);
+                // Working out a key can be costly, and the first few usually show a fault.
+                let mut keys = machine.spell_for(client, &items[..items.len().min(FIRST_FEW)]);
+                keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
+                if items.len() > FIRST_FEW
+                    && (machine.program.settings.inventory
+                        || machine
+                            .judge_group(&keys, |a, b| a.command != b.command)
+                            .is_none_or(|it| it.verdict != Verdict::Split))
+                {
+                    keys = machine.spell_for(client, &items);
+                }
                 keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
                 // A flag that no caller is seen to set may never ask for a transaction.
                 let flag_roots = machine.roots_of_guard(atomic);
@@ -332,10 +344,21 @@ impl Machine<'_> {
                 .collect();
             self.add_roots(&rivals, &mut seen);
             if rivals.len() > 2 {
-                seen.roots.extend(self.roots_of_guard(judgement.guard));
+                pair.iter().for_each(|key| seen.roots.extend(self.roots_of_guard(key.guard)));
             }
             seen.roots.extend(subject.client.roots.iter().chain(&self.overridable));
             seen.is_forwarded = pair.iter().all(|key| self.is_forwarded(key));
+        }
+        // A tag that a caller puts in front of one of the keys would override its own.
+        if judgement.verdict == Verdict::Same
+            && !keys
+                .iter()
+                .all(|key| key.template().leading_holes().eq(pair[0].template().leading_holes()))
+        {
+            let leading = keys.iter().flat_map(|key| key.template().leading_holes());
+            seen.brace_roots.extend(
+                leading.flat_map(|hole| self.holes[crate::eval::HoleId(hole.id)].roots.clone()),
+            );
         }
         let unseen = (judgement.verdict == Verdict::Unknown).then(|| self.unseen_value(pair));
         let mut shown: Vec<_> = keys.iter().take(64).map(|key| self.describe(key)).collect();

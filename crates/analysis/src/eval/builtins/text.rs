@@ -260,6 +260,7 @@ impl Machine<'_> {
             "strings.Replace" | "strings.ReplaceAll" => {
                 return self.replace(&call.value(0)?, &call.without_first(), call.value(3));
             }
+            _ if let Some(method) = name.strip_prefix("str.") => method,
             "strings.ToLower" | "string.lower" => "lower",
             "strings.ToUpper" | "string.upper" => "upper",
             "strings.TrimSpace" | "strings.Trim" => "strip",
