@@ -72,7 +72,7 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn fixtures(folder: &str) -> Vec<PathBuf> {
+pub fn fixtures(folder: &str) -> Vec<PathBuf> {
     children(&repository().join("fixtures").join(folder))
 }
 

@@ -83,9 +83,7 @@ impl<'a> Machine<'a> {
                 self.map_method(*id, call)
             }
             Value::Text(text)
-                if !text
-                    .class
-                    .is_some_and(|class| self.own_method(class, &call.name).is_some()) =>
+                if text.class.is_none_or(|class| self.own_method(class, &call.name).is_none()) =>
             {
                 self.text_method(&receiver, call)
             }

@@ -4,14 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
-use slotlint_keyspace::{HoleKind, Symbol};
+use slotlint_keyspace::HoleKind;
 use slotlint_syntax::ir::Name;
 
+use super::Value;
 use super::types::Typed;
-use super::value::Piece;
-use super::{Call, Machine, Value};
+use crate::naming;
 use crate::program::{FunctionRef, Root};
-use crate::{Location, naming};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HoleId(pub u32);
@@ -122,7 +121,7 @@ impl<'a> Holes<'a> {
     }
 
     /// Another value of which the same is known.
-    fn distinct(&mut self, like: HoleId) -> HoleId {
+    pub(super) fn distinct(&mut self, like: HoleId) -> HoleId {
         self.all.push(self[like].clone());
         HoleId(self.all.len() as u32 - 1)
     }
@@ -202,196 +201,5 @@ impl<'a> Holes<'a> {
             _ if field(first).zip(field(second)).is_some_and(|(x, y)| x.0 == y.0) => false,
             _ => naming::may_name_one_value(&first.name, &second.name),
         }
-    }
-}
-
-impl Machine<'_> {
-    pub fn lost(&mut self, at: Location) -> Value {
-        Value::Hole(self.holes.add(self.source(at), HoleKind::Lost))
-    }
-
-    /// Gives up on a value that is too tangled to spell, but knows it again when it comes back.
-    pub(super) fn lost_in_place_of(&mut self, value: &Value, at: Location) -> Value {
-        let value = self.peek(value);
-        let kind = if self.may_hold_braces(&value) { HoleKind::Lost } else { HoleKind::Unfollowed };
-        let id = self.holes.intern(("lost", value.address()), self.source(at), |hole, _| {
-            (hole.kind, hole.is_computed) = (kind, true)
-        });
-        // Keeping the value alive keeps its address from being used again.
-        self.holes.assigned.insert((id, Name::default()), value);
-        Value::Hole(id)
-    }
-
-    /// Looks at each part of a value once, which is cheap even where its spellings are countless.
-    pub(super) fn may_hold_braces(&mut self, value: &Value) -> bool {
-        const MAX_PARTS: usize = 400;
-        let is_brace = |byte: u8| matches!(byte, b'{' | b'}');
-        let mut seen: Vec<Value> = Vec::new();
-        let mut pending = vec![value.clone()];
-        while let Some(next) = pending.pop() {
-            let next = self.force(&next);
-            if seen.iter().any(|known| known.is(&next)) {
-                continue;
-            }
-            match &next {
-                _ if seen.len() > MAX_PARTS => return true,
-                Value::Text(text) => {
-                    for piece in &text.pieces {
-                        match piece {
-                            Piece::Bytes(bytes, _) if !bytes.iter().copied().any(is_brace) => {}
-                            Piece::Value(value, ..) => pending.push(value.clone()),
-                            _ => return true,
-                        }
-                    }
-                }
-                Value::Choice(alternatives) => {
-                    pending.extend(alternatives.iter().map(|(_, value)| value.clone()))
-                }
-                Value::List(id) => {
-                    pending.extend(self.lists[*id].iter().map(|item| item.value.clone()))
-                }
-                Value::Hole(id) if self.holes[*id].kind != HoleKind::Lost => {}
-                Value::Null
-                | Value::Bool(_)
-                | Value::Int(_)
-                | Value::Count(_)
-                | Value::Import(_) => {}
-                _ => return true,
-            }
-            seen.push(next);
-        }
-        false
-    }
-
-    pub fn unseen(&mut self, at: Location) -> Value {
-        Value::Hole(self.holes.add(self.source(at), HoleKind::Unseen))
-    }
-
-    /// The hole that stands for a value of any kind.
-    pub fn as_hole(&mut self, value: &Value, at: Location) -> HoleId {
-        match value {
-            Value::Hole(id) => *id,
-            Value::Object(id) => self.objects[*id].identity,
-            Value::Import(import) => self.holes.intern(&import.path, self.source(at), |hole, _| {
-                hole.foreign = (!import.is_global && import.files.is_empty())
-                    .then(|| import.path.as_str().into());
-            }),
-            Value::Null => self.holes.add(self.source(at), HoleKind::Unseen),
-            other => self.computed("", std::slice::from_ref(other), at),
-        }
-    }
-
-    /// Equal for values that are sure to be equal. `parts` gains the symbols that it is made from.
-    fn fingerprint(&mut self, value: &Value, at: Location, parts: &mut Vec<Symbol>) -> u64 {
-        if self.is_skimming && self.cost_of([value]) != super::Cost::Free {
-            return digest(&("pending", self.peek(value).address()));
-        }
-        let alternatives = self.alternatives(value, at);
-        let prints = alternatives.into_iter().map(|(guard, value)| match value {
-            Value::List(id) => {
-                let items = self.lists[id].clone();
-                let mut print = |item: &super::Item| {
-                    let is_affordable = !self.is_out_of_fuel();
-                    let print = self.step(|machine| {
-                        is_affordable.then(|| machine.fingerprint(&item.value, at, parts))
-                    });
-                    print.flatten().unwrap_or(id as u64)
-                };
-                digest(&(guard, items.iter().map(&mut print).collect::<Vec<_>>()))
-            }
-            Value::Text(_) | Value::Hole(_) | Value::Int(_) | Value::Count(_) => {
-                let spellings = self.spell(&value, at);
-                let symbols: Vec<Vec<Symbol>> =
-                    spellings.iter().map(|spelling| spelling.symbols()).collect();
-                parts.extend(symbols.iter().flatten());
-                digest(&(guard, symbols))
-            }
-            other => digest(&(guard, std::mem::discriminant(&other), other.address())),
-        });
-        digest(&prints.collect::<Vec<_>>())
-    }
-
-    pub fn identity(&mut self, value: &Value, at: Location) -> u64 {
-        self.fingerprint(value, at, &mut Vec::new())
-    }
-
-    /// The result of an operation that is not followed: the same for the same operands.
-    pub fn computed(&mut self, operation: &str, operands: &[Value], at: Location) -> HoleId {
-        let mut parts = Vec::new();
-        let prints: Vec<u64> =
-            operands.iter().map(|operand| self.fingerprint(operand, at, &mut parts)).collect();
-        let inputs = || {
-            parts.iter().filter_map(|symbol| symbol.hole()).map(|hole| &self.holes[HoleId(hole.id)])
-        };
-        // It may well keep a tag that it was given.
-        let is_lost = parts.iter().any(|part| matches!(part.byte(), Some(b'{' | b'}')))
-            || inputs().any(|input| input.kind == HoleKind::Lost);
-        let varying = inputs()
-            .map(|input| input.origin)
-            .find(|origin| matches!(origin, Origin::Element(_) | Origin::Fresh(_)));
-        let is_clock = inputs().next().is_some()
-            && inputs().all(|input| input.is_clock && input.pass.is_some());
-        let foreign = inputs().next().and_then(|input| input.foreign.clone());
-        self.holes.intern((operation, prints), self.source(at), |hole, _| {
-            hole.kind = if is_lost { HoleKind::Lost } else { HoleKind::Unfollowed };
-            hole.is_computed = true;
-            hole.origin = varying.unwrap_or(Origin::Other);
-            hole.foreign = foreign;
-            hole.is_clock = is_clock;
-        })
-    }
-
-    pub(super) fn computed_number(
-        &mut self,
-        operation: &str,
-        operands: &[Value],
-        at: Location,
-    ) -> Value {
-        let id = self.computed(operation, operands, at);
-        if self.holes[id].kind != HoleKind::Lost {
-            self.holes[id].kind = HoleKind::Plain;
-        }
-        Value::Hole(id)
-    }
-
-    /// The result of a call that cannot be followed. Its callbacks are taken to run.
-    pub fn opaque_call(&mut self, callee: HoleId, call: &Call) -> Value {
-        self.run_callbacks(call);
-        let origin = self.holes[callee].clone();
-        let path = format!("{}.{}", origin.foreign.as_ref().unwrap_or(&origin.name), call.name);
-        let text = self.source(call.at);
-        if naming::is_random(&path) {
-            return Value::Hole(self.holes.fresh(text, HoleKind::Plain));
-        }
-        let is_clock = call.args.is_empty()
-            && (naming::is_clock(&path) || (call.is_new && call.name == "Date"));
-        let is_constructor = call.is_new
-            || call.name.starts_with("New")
-            || (self.language() == slotlint_syntax::Language::Python
-                && call.name.starts_with(char::is_uppercase));
-        let id = if is_clock
-            || naming::has_word(&call.name, &["next", "pop", "popleft", "read", "recv", "generate"])
-        {
-            self.holes.add(text, HoleKind::Unfollowed)
-        } else if call.is_unused {
-            return Value::Null;
-        } else {
-            let operands = std::iter::once(Value::Hole(callee))
-                .chain(call.args.iter().map(|arg| arg.item.value.clone()));
-            let result = self.computed(&call.name, &operands.collect::<Vec<_>>(), call.at);
-            // An object is made anew, and may be changed afterwards.
-            if is_constructor && call.name != "Date" { self.holes.distinct(result) } else { result }
-        };
-        let hole = &mut self.holes[id];
-        hole.roots = origin.roots;
-        hole.foreign = origin.foreign;
-        hole.is_clock |= is_clock;
-        if is_clock
-            || naming::gives_plain_text(&call.name)
-            || (origin.kind == HoleKind::Plain && hole.kind != HoleKind::Lost)
-        {
-            hole.kind = HoleKind::Plain;
-        }
-        Value::Hole(id)
     }
 }

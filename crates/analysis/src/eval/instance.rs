@@ -1,19 +1,16 @@
-//! Objects. A method is judged on a generic instance, whose fields hold whatever the class's
-//! constructors and other methods may have left in them.
+//! Objects, and how they are built.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{Arg, ArgKind, ClassKind, Field, FunctionKind, Name, Type};
+use slotlint_syntax::ir::{Arg, ArgKind, ClassKind, Field, Name, Type};
 
 use super::types::Typed;
 use super::{Call, Cost, Guard, HoleId, Machine, Shape, Value};
 use crate::Location;
-use crate::program::{ClassRef, FunctionRef, Root, User};
-
-const MAX_CONSTRUCTORS: usize = 3;
+use crate::program::{ClassRef, FunctionRef};
 
 #[derive(Clone)]
 pub struct Object {
@@ -72,7 +69,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn build(&mut self, class: ClassRef, identity: HoleId, call: &Call) -> Value {
+    pub(super) fn build(&mut self, class: ClassRef, identity: HoleId, call: &Call) -> Value {
         let id = self.new_object(class, identity);
         let object = Value::Object(id);
         self.objects[id].is_built = false;
@@ -217,132 +214,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The receiver for a method that no visible caller calls.
-    pub(super) fn generic_receiver(&mut self, method: FunctionRef) -> Value {
-        let function = self.function(method);
-        let identity = self.parameter_hole(method, function.receiver.as_deref().unwrap_or("this"));
-        let Some(class) = self.owner_of(method) else { return Value::Hole(identity) };
-        let class = self.chosen_subclass(class);
-        match (function.kind, self.class(class).map(|class| &class.kind)) {
-            (FunctionKind::Static, _) => Value::Class(class),
-            (_, Some(ClassKind::Defined(ty))) => self.annotate(
-                Value::Hole(identity),
-                ty,
-                Location { file: class.file(), span: function.span },
-            ),
-            _ => {
-                self.holes[identity].roots.clear();
-                self.generic_instance(class, identity)
-            }
-        }
-    }
-
-    fn chosen_subclass(&self, class: ClassRef) -> ClassRef {
-        let heir = |class: &ClassRef| {
-            if let User::Subclass(heir) = self.user_of(Root::Class(*class))? {
-                Some(heir)
-            } else {
-                None
-            }
-        };
-        std::iter::successors(Some(class), heir)
-            .take(self.context.len() + 1)
-            .last()
-            .unwrap_or(class)
-    }
-
-    /// The generic instance that a hole of a class's type stands for.
-    pub(super) fn typed_instance(&mut self, hole: HoleId, shapes: &[Shape]) -> Option<Value> {
-        let class = shapes.iter().find_map(|shape| match shape {
-            Shape::Class(class)
-                if !self.class(*class).is_some_and(|class| {
-                    matches!(class.kind, ClassKind::Interface | ClassKind::Enum)
-                }) =>
-            {
-                Some(*class)
-            }
-            _ => None,
-        })?;
-        if !self.holes.stand_ins.contains_key(&hole) {
-            let instance = self.generic_instance(self.chosen_subclass(class), hole);
-            self.holes.stand_ins.insert(hole, instance);
-        }
-        self.holes.stand_ins.get(&hole).cloned()
-    }
-
-    fn generic_instance(&mut self, class: ClassRef, identity: HoleId) -> Value {
-        self.holes[identity].roots.push(Root::Class(class));
-        let id = self.new_object(class, identity);
-        let at = Location {
-            file: class.file(),
-            span: self.class(class).map(|class| class.span).unwrap_or_default(),
-        };
-        let past = self.detached(at.file, |machine| {
-            machine
-                .defer(at, Cost::Call, move |machine| machine.construct_past(class, identity, at))
-        });
-        self.objects[id].past = Some(past);
-        Value::Object(id)
-    }
-
-    fn construct_past(&mut self, class: ClassRef, identity: HoleId, at: Location) -> Value {
-        let root = Root::Class(class);
-        if let Some(User::Caller(caller)) = self.user_of(root)
-            && let Some(instance) = self.watch(root, true, |machine| machine.enter(caller)).instance
-        {
-            return instance;
-        }
-        if self.language_of(class.file()) == Language::Go {
-            return self
-                .go_constructions(class)
-                .unwrap_or_else(|| Value::Object(self.new_object(class, identity)));
-        }
-        let call = match self.constructor(class) {
-            Some(constructor) => {
-                self.generic_call(constructor, |machine, name| machine.member_hole(identity, name))
-            }
-            None => Call { is_generic: true, ..Call::bare("", at) },
-        };
-        self.build(class, identity, &call)
-    }
-
-    /// Go has no constructors, only the functions that write a struct's literal.
-    fn go_constructions(&mut self, class: ClassRef) -> Option<Value> {
-        let name = self.program.class_name(class);
-        if self.is_busy_with(Root::Class(class)) {
-            return None;
-        }
-        let mut makers = Vec::new();
-        for &file in self.program.constructing(class.file(), name).iter() {
-            makers.extend(
-                self.unit(file)
-                    .index
-                    .users
-                    .get(name)
-                    .into_iter()
-                    .flatten()
-                    .map(|&id| FunctionRef { file, id }),
-            );
-        }
-        // A method that writes the literal only copies an instance that something else made.
-        makers.retain(|&maker| !matches!(&self.function(maker).owner, Some(slotlint_syntax::ir::Owner::Named(owner)) if owner == name));
-        let mut objects = None;
-        for maker in makers.into_iter().take(MAX_CONSTRUCTORS) {
-            let made =
-                self.watch(Root::Class(class), false, |machine| machine.enter(maker)).instance;
-            if let Some(object @ Value::Object(id)) = made
-                && !self.objects[id].fields.is_empty()
-            {
-                let is_this_one = self.guards.atom();
-                objects = Some(
-                    objects
-                        .map_or(object.clone(), |others| self.either(is_this_one, object, others)),
-                );
-            }
-        }
-        objects
-    }
-
     pub(super) fn set_field(&mut self, id: usize, name: &str, value: Value, at: Location) {
         let is_certain = self.guard_since(self.objects[id].made) == Guard::TRUE;
         let has_old = self.objects[id].fields.contains_key(name) || self.objects[id].past.is_some();
@@ -364,187 +235,5 @@ impl<'a> Machine<'a> {
         let writes =
             |method: FunctionRef| self.unit(method.file).index.facts(method.id).writes_fields;
         !object.is_built || self.own_method(object.class, method).is_some_and(writes)
-    }
-
-    /// A member that the object was not given in the code that has run on it.
-    pub(super) fn recall_member(&mut self, id: usize, name: &str, at: Location) -> Value {
-        let (object, class) = (Value::Object(id), self.objects[id].class);
-        if let Some(method) = self.own_method(class, name) {
-            return self.bound_method(method, &object, at);
-        }
-        let declared = self.own_field_type(class, name);
-        let field = self.recall_field(id, name, declared, at);
-        if let Some(value) =
-            field.clone().filter(|value| !matches!(value, Value::Null) || declared.is_none())
-        {
-            return declared
-                .into_iter()
-                .fold(value, |value, typed| self.annotate_as(value, typed, at));
-        }
-        let inherited = self
-            .class_member(class, name, &object, at)
-            .or_else(|| self.promoted_member(id, name, at))
-            .or_else(|| {
-                let call = Call::of([Value::literal(name, at)], at);
-                (declared.is_none() && !name.starts_with('_'))
-                    .then(|| self.call_special(&object, &["__getattr__"], &call))?
-            });
-        inherited
-            .or_else(|| {
-                self.inherited_client(class, at)
-                    .and_then(|client| self.client_method(&client, name))
-            })
-            .unwrap_or_else(|| {
-                match declared.map(|typed| typed.ty) {
-                    Some(Type::Text) if self.objects[id].has_zero_fields => {
-                        return Value::literal("", at);
-                    }
-                    Some(Type::Text | Type::Bool | Type::Number)
-                        if self.objects[id].has_zero_fields || field.is_some() =>
-                    {
-                        return Value::Null;
-                    }
-                    _ => {}
-                }
-                let hole = self.member_hole(self.objects[id].identity, name);
-                self.field_type(class, name)
-                    .into_iter()
-                    .for_each(|typed| self.give_type(hole, typed));
-                Value::Hole(hole)
-            })
-    }
-
-    /// A member of one of a Go struct's embedded fields.
-    fn promoted_member(&mut self, id: usize, name: &str, at: Location) -> Option<Value> {
-        let class = self.objects[id].class;
-        let fields = &self.class(class)?.fields;
-        if fields.iter().any(|field| field.name == name) {
-            return None;
-        }
-        fields.iter().filter(|field| field.is_embedded).find_map(|field| {
-            let typed = Typed { ty: field.annotation.as_ref()?, file: class.file() };
-            let has_member = self.step(|machine| machine.type_has_member(typed, name, 0))?;
-            has_member.then(|| {
-                let inner = self.settled_member(Value::Object(id), &field.name, at);
-                self.member(inner, name, at)
-            })
-        })
-    }
-
-    fn type_has_member(&mut self, typed: Typed<'a>, name: &str, depth: usize) -> bool {
-        depth < 4
-            && self.shapes(typed).into_iter().any(|shape| match shape {
-                Shape::Export(..) => true,
-                Shape::Class(class) => {
-                    let embedded = self
-                        .class(class)
-                        .into_iter()
-                        .flat_map(|class| &class.fields)
-                        .filter(|field| field.is_embedded);
-                    self.own_method(class, name).is_some()
-                        || self.field_type(class, name).is_some()
-                        || self
-                            .inherited_client(
-                                class,
-                                Location { file: class.file(), span: Default::default() },
-                            )
-                            .is_some()
-                        || embedded.filter_map(|field| field.annotation.as_ref()).any(|ty| {
-                            self.type_has_member(Typed { ty, file: class.file() }, name, depth + 1)
-                        })
-                }
-                _ => false,
-            })
-    }
-
-    fn recall_field(
-        &mut self,
-        id: usize,
-        name: &str,
-        declared: Option<Typed>,
-        at: Location,
-    ) -> Option<Value> {
-        if let Some(known) = self.objects[id].recalled.get(name) {
-            return known.clone();
-        }
-        let class = self.objects[id].class;
-        let is_go = self.language_of(class.file()) == Language::Go;
-        let value = match self.objects[id].past.clone() {
-            _ if is_go && !self.class(class)?.fields.iter().any(|field| field.name == name) => None,
-            // Anyone may fill in an exported field of a struct that is passed around as data.
-            Some(_)
-                if is_go
-                    && name.starts_with(char::is_uppercase)
-                    && self.holes[self.objects[id].identity].ty.is_some()
-                    && declared.is_some_and(|typed| !matches!(typed.ty, Type::Named(_))) =>
-            {
-                None
-            }
-            Some(past) => self.detached(at.file, |machine| {
-                let objects = machine.alternatives(&past, at).into_iter();
-                let values = objects.filter_map(|(guard, object)| match object {
-                    Value::Object(id) => Some((guard, machine.field_after_writers(id, name)?)),
-                    _ => None,
-                });
-                let values: Vec<_> = values.collect();
-                (!values.is_empty()).then(|| machine.choose(values))
-            }),
-            None if self.objects[id].is_built => return self.field_after_writers(id, name),
-            None => return self.objects[id].fields.get(name).cloned(),
-        };
-        self.objects[id].recalled.insert(name.into(), value.clone());
-        value
-    }
-
-    fn field_after_writers(&mut self, id: usize, name: &str) -> Option<Value> {
-        let initial = self.objects[id].fields.get(name).cloned().unwrap_or_default();
-        let initial = self.force(&initial);
-        let is_container = matches!(initial, Value::List(_) | Value::Map(_) | Value::Batch(_));
-        let is_set = !matches!(initial, Value::Null);
-        self.find_in_lineage(self.objects[id].class, |machine, class| {
-            let files = match machine.language_of(class.file()) {
-                Language::Go => machine.program.writing(class.file(), name).to_vec(),
-                _ => vec![class.file()],
-            };
-            for writer in files
-                .into_iter()
-                .flat_map(|file| machine.writers(file, |index| index.field_writers.get(name)))
-                .collect::<Vec<_>>()
-            {
-                let outward = |function: &FunctionRef| {
-                    Some(FunctionRef { id: machine.function(*function).parent?, ..*function })
-                };
-                let method = std::iter::successors(Some(writer), outward)
-                    .find(|function| machine.function(*function).owner.is_some());
-                if let Some(method) =
-                    method.filter(|method| !machine.objects[id].ran.contains(method))
-                    && machine.function(method).kind != FunctionKind::Constructor
-                    && machine.owner_of(method) == Some(class)
-                {
-                    machine.run_writer(method, Some(Value::Object(id)), is_container);
-                }
-            }
-            (is_set || machine.objects[id].fields.contains_key(name)).then_some(())
-        });
-        let written = self.objects[id].fields.get(name).cloned()?;
-        Some(self.remembered(&initial, written, name))
-    }
-
-    /// What shared state holds, given its first value and what its writers were seen to leave.
-    pub(super) fn remembered(&mut self, initial: &Value, written: Value, name: &str) -> Value {
-        match (initial, self.peek(&written)) {
-            // A counter or flag takes more values than one run of its writers shows.
-            (Value::Int(_) | Value::Bool(Guard::TRUE), Value::Choice(_)) => {
-                Value::Hole(self.holes.add(name, HoleKind::Plain))
-            }
-            (_, Value::List(id)) if self.lists[id].is_empty() => {
-                Value::Hole(self.holes.add(name, HoleKind::Unseen))
-            }
-            (_, Value::Map(id)) => {
-                self.maps[id].is_shared = true;
-                written
-            }
-            _ => written,
-        }
     }
 }

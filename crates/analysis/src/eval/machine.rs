@@ -7,7 +7,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Function, Span};
 
 use super::condition::Atoms;
-use super::entry::{Context, Watch};
+use super::entry::Context;
 use super::guard::Guards;
 use super::hole::Holes;
 use super::instance::Object;
@@ -15,6 +15,7 @@ use super::lazy::Thunk;
 use super::map::Map;
 use super::scope::Scope;
 use super::types::Typed;
+use super::watch::Watch;
 use super::{Guard, Item, Value};
 use crate::program::{ClassRef, FunctionRef, Program, Root, Unit};
 use crate::redis::RedisState;

@@ -1,13 +1,14 @@
 //! Puts off a whole loop. Running one needs its iterable computed, and most loops build no key.
 
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{Arg, Expr, ExprKind, Pattern, Stmt, StmtKind, Type};
+use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId, Pattern, Stmt, StmtKind, Type};
 
 use super::lazy::Cost;
 use super::machine::{Activation, Here};
 use super::{Call, Machine, Value};
-use crate::program::FunctionRef;
+use crate::Location;
 use crate::program::walk::{Node, last_name, root, targets, walk};
+use crate::program::{FunctionRef, mentions};
 
 /// What a loop reads and changes.
 #[derive(Default)]
@@ -38,6 +39,7 @@ impl<'a> Machine<'a> {
         if must_run
             || values.iter().any(|value| {
                 self.holds_batch(value, 1)
+                    || self.sees_reassignment(value, false)
                     || self.holds_watched_function(value, true)
                     || (self.has_open_batch() && matches!(value, Value::Function(_)))
             })
@@ -75,6 +77,25 @@ impl<'a> Machine<'a> {
             self.write(name, result);
         }
         true
+    }
+
+    /// Whether a closure may read a variable that has another value later, and so cannot wait.
+    /// A named one may do so through another; of one that `is_inline`, only its own text is searched.
+    pub(super) fn sees_reassignment(&self, value: &Value, is_inline: bool) -> bool {
+        let Value::Function(closure) = value else { return false };
+        let (function, file) = (self.function(closure.function), closure.function.file);
+        let text = self.source(Location { file, span: function.span });
+        let outer = function.parent.filter(|&id| {
+            id != FunctionId::TOP_LEVEL && self.current_function() == Some(FunctionRef { file, id })
+        });
+        outer.is_some_and(|id| {
+            self.unit(file)
+                .index
+                .facts(id)
+                .reassigned
+                .iter()
+                .any(|name| !is_inline || mentions(text, name))
+        })
     }
 
     fn footprint(&self, stmt: &'a Stmt) -> Footprint<'a> {

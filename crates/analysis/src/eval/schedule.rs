@@ -129,6 +129,13 @@ impl<'a> Machine<'a> {
         if call.is_unused && call.name.starts_with("promisify") {
             return false;
         }
+        let sees_change = |arg: &super::Argument| {
+            let value = self.peek(&arg.item.value);
+            self.sees_reassignment(&value, matches!(&value, Value::Function(closure) if self.function(closure.function).name.is_none()))
+        };
+        if call.args.iter().any(sees_change) {
+            return true;
+        }
         let is_stateful = self.any_alternative(target, &|target| match target {
             Value::List(_)
                 if !call.is_unused

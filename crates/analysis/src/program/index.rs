@@ -38,6 +38,8 @@ pub struct Index {
 #[derive(Debug, Default)]
 pub struct FunctionFacts {
     pub variables: FxHashSet<Name>,
+    /// Those that are given a second value.
+    pub reassigned: FxHashSet<Name>,
     pub writes_fields: bool,
 }
 
@@ -64,6 +66,7 @@ impl Index {
                 index: &mut index,
                 id,
                 facts: FunctionFacts::default(),
+                assigned: FxHashSet::default(),
                 writes: &mut writes,
             };
             scan.facts.variables.extend(function.locals.iter().chain(&function.receiver).cloned());
@@ -197,6 +200,8 @@ struct Scan<'a, 'm> {
     index: &'a mut Index,
     id: FunctionId,
     facts: FunctionFacts,
+    /// The variables that have had a value so far.
+    assigned: FxHashSet<Name>,
     writes: &'a mut Vec<(FunctionId, &'m str)>,
 }
 
@@ -212,7 +217,12 @@ impl<'m> Scan<'_, 'm> {
                 StmtKind::Assign { target, value, .. } => {
                     self.note_alias(target, value);
                     targets(target, &mut |target| match target {
-                        Pattern::Name(name, _) => self.writes.push((self.id, name)),
+                        Pattern::Name(name, _) => {
+                            if !self.assigned.insert(name.clone()) {
+                                self.facts.reassigned.insert(name.clone());
+                            }
+                            self.writes.push((self.id, name));
+                        }
                         Pattern::Place(place) => self.write(place),
                         _ => {}
                     });
@@ -232,7 +242,8 @@ impl<'m> Scan<'_, 'm> {
 
     fn declare(&mut self, pattern: &Pattern) {
         targets(pattern, &mut |target| {
-            self.facts.variables.extend(bound_name(target).map(Name::from))
+            self.facts.variables.extend(bound_name(target).map(Name::from));
+            self.assigned.extend(bound_name(target).map(Name::from));
         });
     }
 

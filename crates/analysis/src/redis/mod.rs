@@ -1,8 +1,10 @@
 //! The model of Redis clients: what their calls send, by the tables in `rules/`.
 
 mod batch;
+mod blind_spots;
 mod builder;
 mod client;
+mod configured;
 mod dispatch;
 mod frameworks;
 mod keys;

@@ -9,7 +9,7 @@ use slotlint_syntax::ir::{ArgKind, ClassKind};
 use super::{Client, Script};
 use crate::eval::{Call, HoleId, Machine, Shape, Value};
 use crate::program::{Interest, Root, ecosystem, is_redis_only, lookup};
-use crate::{BlindSpot, FileId, Location, naming};
+use crate::{FileId, Location, naming};
 
 /// Packages whose objects look like clients, but never reach a cluster.
 const LOOKALIKES: &[&str] = &[
@@ -318,79 +318,5 @@ impl<'a> Machine<'a> {
             count,
             arranger: None,
         }))
-    }
-
-    fn is_standalone_name(&self, name: &str) -> bool {
-        self.program
-            .settings
-            .standalone_connections
-            .iter()
-            .any(|known| naming::last_segment(known) == name)
-    }
-
-    /// What a variable holds when the settings name it as a standalone connection.
-    pub fn configured_connection(&mut self, name: &str, at: Location) -> Option<Value> {
-        if !self.is_standalone_name(name) || self.language() == Language::Lua {
-            return None;
-        }
-        let library = self.program.likely_libraries(at.file).next()?;
-        Some(Value::Client(Rc::new(Client {
-            is_exempt: true,
-            ..self.new_client(library, Verb::Standalone, at)
-        })))
-    }
-
-    /// A call that the settings describe, which is then not followed.
-    pub fn configured_wrapper(&mut self, call: &Call) -> Option<Value> {
-        if let Some(connection) = self.configured_connection(&call.name, call.at) {
-            return Some(connection);
-        }
-        let receiver = call.receiver.map(|at| naming::last_segment(self.source(at)));
-        let signature = self
-            .program
-            .wrapper(&call.name, receiver)
-            .filter(|_| self.language() != Language::Lua)?;
-        let library =
-            self.program.likely_libraries(call.at.file).find(|library| !library.closed)?;
-        // The wrapper sends the command whole, whatever its client would do.
-        let client = Client {
-            is_cluster_class: false,
-            ..self.new_client(library, Verb::Standalone, call.at)
-        };
-        Some(self.perform(&Value::Client(Rc::new(client)), signature, call))
-    }
-
-    pub fn note_blind_spot(&mut self, callee: HoleId, call: &Call) {
-        let is_library = self.holes[callee].foreign.as_ref().is_some_and(|path| {
-            !naming::contains_any(path, &["log", "fmt.", "typing", "reflect", "error", "exception"])
-        });
-        if !(self.program.settings.inventory && self.is_observing() && is_library) {
-            return;
-        }
-        for arg in &call.args {
-            let text = self.source(arg.item.at);
-            let value = self.any_one(&arg.item.value, arg.item.at);
-            let options = if let Value::Map(_) = value {
-                self.entries(&value, arg.item.at)
-            } else {
-                Vec::new()
-            };
-            let is_client =
-                |value: &Value| matches!(value, Value::Client(client) if !client.is_exempt);
-            if is_client(&value)
-                || matches!(value, Value::Hole(hole) if naming::names_client(text) || self.shapes_of(hole).iter().any(|shape| matches!(shape, Shape::Export(..))))
-                || options.iter().any(|(_, option)| is_client(&self.any_one(option, call.at)))
-            {
-                let callee = self
-                    .source(call.at)
-                    .split('(')
-                    .next()
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                return self.redis.blind_spots.push(BlindSpot { at: call.at, callee });
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! The rules. Each turns what the evaluator saw at a Redis call into findings.
 
+mod batches;
 mod cross_slot;
 mod fix;
 mod group;

@@ -163,7 +163,7 @@ impl Machine<'_> {
                         .any(|written| naming::segments(written).any(|segment| segment == variable))
                 },
             );
-        if !is_syntax && !(is_path && !holds_value && self.is_variable_at(at, variable)) {
+        if !(is_syntax || (is_path && !holds_value && self.is_variable_at(at, variable))) {
             return None;
         }
         let message = format!(
