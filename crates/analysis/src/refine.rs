@@ -16,7 +16,7 @@ use crate::{BlindSpot, Location};
 /// How many users deep a question is followed.
 const MAX_DEPTH: usize = 6;
 /// A fault that stands as it is can only be cleared by a caller that passes a tag, which is near.
-const MAX_DEPTH_TO_CLEAR: usize = 2;
+const MAX_DEPTH_TO_CLEAR: usize = 3;
 const MAX_DEPTH_FOR_TAGS: usize = 2;
 /// How many users are asked, unless each supplies its own keys.
 const MAX_USERS: usize = 16;
@@ -121,7 +121,7 @@ impl Refiner<'_> {
         let limit = match site.1 {
             Aspect::Keys => MAX_DEPTH_FOR_TAGS,
             _ if has_error(&seen) => MAX_DEPTH_TO_CLEAR,
-            Aspect::Group if seen.iter().all(|seen| seen.group.is_none()) => MAX_DEPTH / 2,
+            Aspect::Group if seen.iter().all(|seen| seen.group.is_none()) => MAX_DEPTH_TO_CLEAR,
             _ => MAX_DEPTH,
         };
         let is_exhausted =
@@ -133,7 +133,7 @@ impl Refiner<'_> {
                 && !has_error(&seen)
                 && roots.iter().any(|&root| !self.program.users(root).is_empty())
             {
-                seen.iter_mut().for_each(withdraw_doubt);
+                seen.iter_mut().filter(|seen| seen.has_open_prefix).for_each(withdraw_doubt);
             }
             return seen;
         }
@@ -201,7 +201,9 @@ impl Refiner<'_> {
                 }
             }
             if context.len() > 1 && self.effort > 2 * MAX_EFFORT {
-                break;
+                // Those that answered do not speak for those that were never asked.
+                return results
+                    .filter(|results| results.iter().any(|seen| !seen.findings.is_empty()));
             }
         }
         results

@@ -231,24 +231,40 @@ impl<'a> Machine<'a> {
         resolved.unwrap_or(guard)
     }
 
-    /// Whose users could decide a guard.
-    pub fn roots_of_guard(&mut self, guard: Guard) -> Vec<Root> {
-        let mut pending = vec![self.resolve(guard)];
-        let mut roots = Vec::new();
-        for _ in 0..64 {
-            let Some(next) = pending.pop() else { break };
+    /// Computes every test that chooses between the spellings of a key, whatever that costs.
+    pub fn settle_all(&mut self, guard: Guard) {
+        for atom in self.atoms_of(guard) {
+            if let Some((value, _)) = self
+                .atoms
+                .deferred
+                .get(&atom)
+                .cloned()
+                .filter(|(value, _)| !self.is_worth_testing(value, true))
+            {
+                self.skim(|machine| machine.force(&value));
+                self.atoms.resolved.clear();
+            }
+        }
+    }
+
+    /// The nearest atoms of a guard.
+    fn atoms_of(&self, guard: Guard) -> Vec<u32> {
+        let (mut pending, mut atoms) = (vec![guard], Vec::new());
+        while let Some(next) = pending.pop().filter(|_| atoms.len() < 32) {
             if let Some(decision) = self.guards.decision(next) {
-                roots.extend(
-                    self.atoms
-                        .subjects
-                        .get(&decision.atom)
-                        .into_iter()
-                        .flat_map(|&hole| &self.holes[hole].roots),
-                );
+                atoms.push(decision.atom);
                 pending.extend([decision.then, decision.otherwise]);
             }
         }
-        roots
+        atoms
+    }
+
+    /// Whose users could decide a guard.
+    pub fn roots_of_guard(&mut self, guard: Guard) -> Vec<Root> {
+        let resolved = self.resolve(guard);
+        let subjects =
+            self.atoms_of(resolved).into_iter().filter_map(|atom| self.atoms.subjects.get(&atom));
+        subjects.flat_map(|&hole| self.holes[hole].roots.clone()).collect()
     }
 
     /// A quick test, which lets some impossible guards through.

@@ -46,7 +46,7 @@ impl Machine<'_> {
 
     /// The generic instance that a hole of a class's type stands for.
     pub(super) fn typed_instance(&mut self, hole: HoleId, shapes: &[Shape]) -> Option<Value> {
-        let class = shapes.iter().find_map(|shape| match shape {
+        let classes = shapes.iter().rev().filter_map(|shape| match shape {
             Shape::Class(class)
                 if !self.class(*class).is_some_and(|class| {
                     matches!(class.kind, ClassKind::Interface | ClassKind::Enum)
@@ -55,7 +55,10 @@ impl Machine<'_> {
                 Some(*class)
             }
             _ => None,
-        })?;
+        });
+        // What may be a cluster class is taken to be one.
+        let class =
+            classes.max_by_key(|&class| self.program.class_name(class).contains("Cluster"))?;
         if !self.holes.stand_ins.contains_key(&hole) {
             let instance = self.generic_instance(self.chosen_subclass(class), hole);
             self.holes.stand_ins.insert(hole, instance);

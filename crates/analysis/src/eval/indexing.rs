@@ -47,6 +47,9 @@ impl Machine<'_> {
                 if choices.is_empty() { self.lost(at) } else { self.choose(choices) }
             }
             (Value::Scan(scan), Some(position)) => self.scan_part(scan, position, at),
+            (Value::Batch(id), None) if self.constant(&key, at).is_none() => {
+                self.unknown_batch_method(*id, &key, at)
+            }
             (Value::Text(_), _) => Value::Hole(self.computed("index", &[owner.clone(), key], at)),
             (_, None)
                 if let Some(name) =
@@ -70,7 +73,7 @@ impl Machine<'_> {
             }
             (_, None) => {
                 let (hole, step) = (self.as_hole(owner, at), self.identity(&key, at));
-                Value::Hole(self.element_hole(hole, step))
+                Value::Hole(self.element_hole(hole, step as i64))
             }
         }
     }

@@ -192,7 +192,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn element_hole(&mut self, list: HoleId, step: impl std::hash::Hash) -> HoleId {
+    pub(super) fn element_hole(&mut self, list: HoleId, step: i64) -> HoleId {
         let name = format!("{}[…]", self.holes[list].name);
         let is_bucket = naming::is_about_slots(&name)
             && naming::has_word(&name, &["by", "per", "groups", "map", "keys", "buckets"]);

@@ -33,6 +33,8 @@ impl<'a> Machine<'a> {
 
     /// One pass of a loop, made only where `guard` holds.
     fn pass(&mut self, guard: Guard, work: impl FnOnce(&mut Self)) {
+        let was_sampled = self.here.is_sampled;
+        self.here.is_sampled |= !self.is_certain(guard);
         let skipped = self.guards.and_not(self.here.path, guard);
         self.here.path = self.guards.and(self.here.path, guard);
         let outer = self.here.pass.replace(self.scopes.len());
@@ -40,6 +42,7 @@ impl<'a> Machine<'a> {
         self.loop_depth += 1;
         self.catching(|activation| &mut activation.continues, |machine| machine.in_new_scope(work));
         self.loop_depth -= 1;
+        self.here.is_sampled = was_sampled;
         (self.here.pass, self.holes.pass) = (outer, outer);
         self.here.path = self.guards.or(self.here.path, skipped);
     }
@@ -149,7 +152,10 @@ impl<'a> Machine<'a> {
                 machine.here.path = machine.guards.and_not(path, goes_on);
                 machine.jump(|activation| &mut activation.breaks);
                 machine.here.path = machine.guards.and(path, goes_on);
-                machine.pass(Guard::TRUE, |machine| machine.run_all(body));
+                machine.pass(Guard::TRUE, |machine| {
+                    machine.here.is_sampled |= undecided_passes > 0;
+                    machine.run_all(body);
+                });
                 machine.run_all(step);
                 if undecided_passes == 2 {
                     break;

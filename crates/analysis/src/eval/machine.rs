@@ -53,6 +53,8 @@ pub struct Here {
     pub muted: bool,
     /// Which pass of a loop this is in, numbered over the whole run.
     pub pass: Option<usize>,
+    /// That pass stands for any number of others.
+    pub is_sampled: bool,
     /// A handler around this point deals with cross-slot errors.
     pub handled: bool,
 }
@@ -129,6 +131,7 @@ impl<'a> Machine<'a> {
                 frame: None,
                 muted: false,
                 pass: None,
+                is_sampled: false,
                 handled: false,
             },
             guards: Guards::default(),
@@ -240,6 +243,7 @@ impl<'a> Machine<'a> {
                 frame: None,
                 muted: true,
                 pass: None,
+                is_sampled: false,
                 handled: false,
             },
             work,

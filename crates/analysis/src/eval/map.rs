@@ -182,23 +182,32 @@ impl<'a> Machine<'a> {
         (found, missing)
     }
 
-    /// When two items that are grouped by these values fall in one bucket. A value that is computed
-    /// may be a slot or a tag, and then they are kept apart, which hides no more than that bucket.
-    fn may_coincide(&mut self, a: &Value, b: &Value) -> Guard {
-        let (Value::Hole(a), Value::Hole(b)) = (self.force(a), self.peek(b)) else {
-            return Guard::FALSE;
+    /// When an entry that was stored under one value is found under another. Two items that are
+    /// grouped by something that may be a slot or a tag are kept apart, which hides only their bucket.
+    fn may_coincide(&mut self, stored: &Value, sought: &Value) -> Guard {
+        let (a, b) = match (self.force(stored), self.peek(sought)) {
+            (Value::Bool(stored), Value::Bool(sought)) => {
+                let untrue = self.guards.not(sought);
+                return self.guards.select(stored, sought, untrue);
+            }
+            (Value::Bool(_), Value::Choice(_) | Value::Hole(_)) => return self.guards.atom(),
+            (Value::Hole(a), Value::Hole(b)) => (a, b),
+            (Value::Hole(a), Value::Text(_)) | (Value::Text(_), Value::Hole(a))
+                if self.holes[a].kind != HoleKind::Lost =>
+            {
+                return self.guards.atom();
+            }
+            _ => return Guard::FALSE,
         };
-        let is_about_tags = |name: &str| {
-            naming::is_about_slots(name) || naming::has_word(name, &["tag", "hash", "key"])
+        let (first, second) = (&self.holes[a], &self.holes[b]);
+        let may_be_slot = |hole: &HoleInfo| {
+            let is_about_tags = naming::is_about_slots(&hole.name)
+                || naming::has_word(&hole.name, &["tag", "hash", "key"]);
+            is_about_tags || (hole.is_computed && !naming::has_word(&hole.name, &["node", "host"]))
         };
-        let is_visible = |hole: &HoleInfo| {
-            hole.kind != HoleKind::Lost
-                && !is_about_tags(&hole.name)
-                && (!hole.is_computed || naming::has_word(&hole.name, &["node", "host"]))
-        };
-        if self.holes[a].name != self.holes[b].name
-            || !is_visible(&self.holes[a])
-            || !is_visible(&self.holes[b])
+        if first.kind == HoleKind::Lost
+            || second.kind == HoleKind::Lost
+            || (first.name == second.name && may_be_slot(first))
         {
             return Guard::FALSE;
         }
@@ -349,7 +358,7 @@ impl<'a> Machine<'a> {
                     // Iterating a dict gives its keys, so they are its elements.
                     Language::Python => (item.clone(), self.index(value.clone(), item.value, at)),
                     _ if has_text_keys => {
-                        let key = self.element_hole(hole, ("key", position));
+                        let key = self.element_hole(hole, i64::MIN + position);
                         self.holes[key].ty = None;
                         (item.with(Value::Hole(key)), item.value)
                     }

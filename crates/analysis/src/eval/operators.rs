@@ -136,6 +136,7 @@ impl<'a> Machine<'a> {
                 self.some_of(items)
             }
             Operator::Subtract => self.arithmetic("-", i64::checked_sub, operands, at),
+            Operator::Multiply if matches!(right, Value::Int(1)) => left.clone(),
             Operator::Multiply if !matches!(left, Value::Text(_)) => {
                 self.arithmetic("*", i64::checked_mul, operands, at)
             }

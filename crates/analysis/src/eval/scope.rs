@@ -1,6 +1,7 @@
 //! Variables. A module's are computed on demand, by running only the statements that bind them.
 
 use rustc_hash::FxHashMap;
+use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::FunctionId;
 
@@ -121,6 +122,12 @@ impl<'a> Machine<'a> {
         let Some(initial) = self.scopes[scope].variables.get(name).cloned() else { return };
         let is_shared = self.language_of(file) == Language::Go
             && !matches!(initial, Value::Function(_) | Value::Class(_) | Value::Import(_));
+        if is_shared && matches!(initial, Value::Bool(_)) && self.is_go_variable(file, name) {
+            // Any package may set it, and a flag exists to be set.
+            let flag = Value::Hole(self.holes.add(name, HoleKind::Plain));
+            self.scopes[scope].variables.insert(name, flag);
+            return;
+        }
         let is_container = matches!(initial, Value::List(_) | Value::Map(_));
         if !(is_shared || self.unit(file).index.global_writers.contains_key(name))
             || (is_container && name == "module")
@@ -149,6 +156,19 @@ impl<'a> Machine<'a> {
             })
         });
         self.scopes[scope].variables.insert(name, written);
+    }
+
+    /// The IR declares Go's constants and variables alike.
+    fn is_go_variable(&self, file: FileId, name: &str) -> bool {
+        let unit = self.unit(file);
+        let declaration = unit.index.bindings.get(name).and_then(|positions| positions.first());
+        let end = declaration.map_or(0, |&position| {
+            unit.module.function(FunctionId::TOP_LEVEL).body[position].span.end
+        });
+        let mut above = self.program.file(file).text[..end as usize].lines().rev();
+        above
+            .find(|line| line.starts_with("var") || line.starts_with("const"))
+            .is_some_and(|line| line.starts_with("var"))
     }
 
     pub(super) fn writers(

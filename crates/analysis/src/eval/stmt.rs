@@ -4,7 +4,7 @@ use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Expr, ExprKind, FunctionId, Pattern, Span, Stmt, StmtKind, Type};
 
-use super::{Call, Guard, Machine, Value};
+use super::{Call, Guard, Machine, Origin, Value};
 use crate::program::walk::last_name;
 use crate::{Location, naming};
 
@@ -136,8 +136,15 @@ impl<'a> Machine<'a> {
         binding: Binding,
     ) {
         let at = self.at(value.span);
+        let is_count = self.here.is_sampled
+            && binding == Binding::Assign
+            && matches!(value.kind, ExprKind::Sum(_));
         let is_variable = matches!(value.kind, ExprKind::Name(_) | ExprKind::Member(..));
         let mut value = self.eval(value);
+        // What a loop has counted on its representatives is not what it counts in all.
+        if let (true, Value::Int(example)) = (is_count, &value) {
+            value = Value::counter(*example);
+        }
         if is_variable && self.language() == Language::Go && self.sigil(at) != Some(b'&') {
             value = self.copied(value, self.sigil(at) == Some(b'*'), at);
         }
@@ -211,7 +218,11 @@ impl<'a> Machine<'a> {
                     self.name_value(&value, name);
                 }
                 let default = self.eval(default);
-                let value = self.or_default(value, default, at);
+                let value = self.then(value, at, move |machine, value| match value {
+                    // A parameter that the program passes on is there, as a property of one may not be.
+                    Value::Hole(id) if matches!(machine.holes[id].origin, Origin::Parameter(_, own) if own == id) => value,
+                    _ => machine.or_default(value, default.clone(), at),
+                });
                 self.bind(inner, value, at, binding);
             }
             Pattern::Ignore => {}

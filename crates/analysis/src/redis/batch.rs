@@ -34,6 +34,8 @@ pub struct Batch {
     opened_in: Option<Rc<Frame>>,
     /// A generator has handed it to the body of a `with`, which runs later here than it really does.
     is_yielded: bool,
+    /// Between redis-py's `watch` and `multi`, commands run at once and give their replies.
+    pub(super) is_immediate: bool,
     /// It has not been executed since it was opened or last added to.
     pub(super) is_open: bool,
     runs_on_exit: bool,
@@ -52,6 +54,7 @@ impl Machine<'_> {
             opened_at: at,
             opened_in,
             is_yielded: false,
+            is_immediate: false,
             is_open: true,
             runs_on_exit: false,
         });
@@ -211,6 +214,14 @@ impl Machine<'_> {
                 self.redis.batches[id].lent_to = Some(self.holes[callee].name.to_string());
             }
         }
+    }
+
+    /// A method whose name is computed queues commands that cannot be seen.
+    pub fn unknown_batch_method(&mut self, id: usize, name: &Value, at: Location) -> Value {
+        let roots = self.roots_of_value(name, at);
+        self.redis.batches[id].roots.extend(roots);
+        self.redis.batches[id].lent_to = Some(self.source(at).to_owned());
+        Value::method(Value::Batch(id), "")
     }
 
     pub fn note_yield(&mut self, value: &Value) {

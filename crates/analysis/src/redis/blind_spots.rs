@@ -6,7 +6,10 @@ use crate::{BlindSpot, naming};
 impl Machine<'_> {
     pub fn note_blind_spot(&mut self, callee: HoleId, call: &Call) {
         let is_library = self.holes[callee].foreign.as_ref().is_some_and(|path| {
-            !naming::contains_any(path, &["log", "fmt.", "typing", "reflect", "error", "exception"])
+            !naming::contains_any(
+                path,
+                &["parseurl", "log", "fmt.", "typing", "reflect", "error", "exception"],
+            )
         });
         if !(self.program.settings.inventory && self.is_observing() && is_library) {
             return;

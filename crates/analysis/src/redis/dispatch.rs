@@ -7,8 +7,8 @@ use slotlint_syntax::Language;
 
 use super::signature::Bound;
 use super::{Client, Request};
-use crate::Location;
 use crate::eval::{Call, Cost, Guard, Item, Machine, Value};
+use crate::{Location, naming};
 
 impl<'a> Machine<'a> {
     /// `None` if the receiver has nothing to do with Redis.
@@ -35,10 +35,13 @@ impl<'a> Machine<'a> {
             Some(Method::Listed(signature)) => self.perform(receiver, signature, call),
             Some(Method::Command(command)) => self.perform_command(receiver, command, call),
             // `Result` and the like hand on a script's digest.
-            None if matches!(receiver, Value::Script(_)) => receiver.clone(),
+            None if matches!(receiver, Value::Script(_)) || call.name.is_empty() => {
+                receiver.clone()
+            }
             None => match self.defined_script(&client, &call.name, call.at) {
                 Some(script) => self.run_defined(&script, receiver, call),
                 None if matches!(receiver, Value::Batch(_)) => receiver.clone(),
+                None if naming::computes_slots(&call.name) => self.lost(call.at),
                 None if client.is_guessed => return None,
                 None => self.reply(receiver, call),
             },
@@ -92,7 +95,9 @@ impl<'a> Machine<'a> {
 
     /// What a command gives: the batch that it was queued in, or a reply that cannot be known.
     pub(super) fn reply(&mut self, via: &Value, call: &Call) -> Value {
-        if matches!(via, Value::Batch(_)) && self.language() != Language::Go {
+        if matches!(via, Value::Batch(id) if !self.redis.batches[*id].is_immediate)
+            && self.language() != Language::Go
+        {
             via.clone()
         } else {
             self.unseen(call.at)
@@ -234,7 +239,7 @@ impl<'a> Machine<'a> {
             (Verb::Nodes, _) => {
                 let node = Value::Client(Rc::new(client.for_one_node()));
                 let Some(callback) = callback else {
-                    return Some(if crate::naming::is_plural(&call.name) {
+                    return Some(if naming::is_plural(&call.name) {
                         self.tuple([node], at)
                     } else {
                         node
@@ -250,6 +255,7 @@ impl<'a> Machine<'a> {
                 })));
             }
             (Verb::Multi | Verb::Transaction, Value::Batch(id)) if callback.is_none() => {
+                self.redis.batches[*id].is_immediate = false;
                 let atomic = self.redis.batches[*id].atomic;
                 self.redis.batches[*id].atomic = self.guards.or(atomic, self.here.path);
             }

@@ -80,6 +80,8 @@ impl Machine<'_> {
         match batch {
             Some(id) => {
                 self.redis.batches[id].is_open = true;
+                self.redis.batches[id].is_immediate |=
+                    request.command.name == "WATCH" && client.library.atomic_by_default;
                 self.redis.batches[id].queued.push(queued);
             }
             None if request.command.name == "WATCH" => self.redis.watched.push(queued),

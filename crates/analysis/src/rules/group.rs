@@ -92,6 +92,9 @@ impl Machine<'_> {
                 return false;
             }
             tested += 1;
+            if it.verdict > Verdict::Unknown {
+                it.pair.into_iter().for_each(|key| self.settle_all(keys[key].choice));
+            }
             it.verdict == Verdict::Same || tested > TESTED || self.can_both_hold(a, b)
         })?;
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);

@@ -10,6 +10,8 @@ use crate::{Key, KeyPart, Location, naming};
 #[derive(Clone)]
 pub struct SpelledKey {
     pub guard: Guard,
+    /// The part of the guard that picks this spelling from the argument's others.
+    pub choice: Guard,
     pub glyphs: Vec<Glyph>,
     pub symbols: Vec<Symbol>,
     pub prefix_length: usize,
@@ -73,6 +75,7 @@ impl Machine<'_> {
                     let glyphs = [&prefix[..], &spelling.glyphs].concat();
                     spelled.push(SpelledKey {
                         guard: self.guards.and(own, *guard),
+                        choice: spelling.guard,
                         symbols: glyphs.iter().map(|glyph| glyph.symbol).collect(),
                         glyphs,
                         prefix_length: prefix.len(),
@@ -153,6 +156,10 @@ impl Machine<'_> {
         let roots = |hole: Hole| self.holes[HoleId(hole.id)].roots.iter().copied();
         seen.roots
             .extend(keys.iter().flat_map(|key| key.template().leading_holes()).flat_map(roots));
+        seen.has_open_prefix |= keys
+            .iter()
+            .flat_map(|key| key.template().leading_holes())
+            .any(|hole| roots(hole).next().is_some());
         let hashed =
             keys.iter().flat_map(|key| key.template().hashed()).filter_map(|symbol| symbol.hole());
         let may_coincide = keys.iter().any(|key| key.template().tag().is_some());

@@ -28,6 +28,8 @@ pub struct Observation {
     pub roots: Vec<Root>,
     /// Whose users could change it only by passing braces.
     pub brace_roots: Vec<Root>,
+    /// Some user could give the value that starts a key.
+    pub has_open_prefix: bool,
     /// The keys are whole parameters, so a fault is the caller's.
     pub is_forwarded: bool,
     /// The running functions, innermost first, with where each was called.
@@ -64,6 +66,7 @@ impl Machine<'_> {
             aspect,
             roots: Vec::new(),
             brace_roots: Vec::new(),
+            has_open_prefix: false,
             is_forwarded: false,
             calls,
             group: None,
@@ -101,7 +104,7 @@ impl Machine<'_> {
         let mut seen = self.observation(call.at, Aspect::Keys);
         for key in &spelled {
             let findings: Vec<Finding> =
-                self.tag_faults(key).into_iter().chain(self.hot_tag(key)).collect();
+                self.tag_fault(key).into_iter().chain(self.hot_tag(key)).collect();
             if !findings.is_empty() && self.is_feasible(key.guard) {
                 seen.findings.extend(
                     findings

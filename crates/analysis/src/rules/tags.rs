@@ -10,20 +10,19 @@ use crate::eval::{Glyph, HoleId, Machine};
 use crate::{Finding, Location, Span, naming};
 
 impl Machine<'_> {
-    pub(super) fn tag_faults(&self, key: &SpelledKey) -> Vec<Finding> {
+    pub(super) fn tag_fault(&self, key: &SpelledKey) -> Option<Finding> {
         // What is cut short may hide the braces that count.
         let is_cut_short = key.template().leading_holes().any(|hole| hole.kind == HoleKind::Lost);
         let faults = if is_cut_short { Vec::new() } else { brace_faults(&key.symbols) };
-        let findings = match self.uninterpolated_tag(key) {
-            Some(finding) => vec![finding],
-            None => {
-                faults.into_iter().take(4).map(|fault| self.brace_finding(key, fault)).collect()
-            }
-        };
-        findings
-            .into_iter()
-            .map(|finding| Finding { keys: vec![self.describe(key)], ..finding })
-            .collect()
+        let mut findings = faults.into_iter().take(8).map(|fault| self.brace_finding(key, fault));
+        let mut finding = self.uninterpolated_tag(key).or_else(|| findings.next())?;
+        // A key with several ignored tags has one fault.
+        if finding.rule == Rule::IgnoredTag {
+            findings
+                .flat_map(|other| other.labels)
+                .for_each(|label| finding.label(label.at, label.message));
+        }
+        Some(Finding { keys: vec![self.describe(key)], ..finding })
     }
 
     /// The source text of a pair of braces, or just the first where they are written apart.

@@ -106,6 +106,7 @@ impl Machine<'_> {
                 let builder = self.new_string_builder();
                 self.list_method(&builder, &call.renamed("WriteString"))?
             }
+            "any" if self.language() == Language::Go => first?,
             "bool" | "Boolean" => Value::Bool(self.truth(&first?, at)),
             "len" => self.length(&first?, at),
             "errors.New" | "fmt.Errorf" => Value::bool(true),
