@@ -167,7 +167,10 @@ impl<'a> Machine<'a> {
                 }
                 (Some(value), own_name) => {
                     let is_same = own_name.is_some() || self.identity(&own.value, at) == identity;
-                    (if is_same { Guard::TRUE } else { self.may_coincide(&own.value, &key) }, value)
+                    (
+                        if is_same { Guard::TRUE } else { self.may_coincide(&own.value, &key, at) },
+                        value,
+                    )
                 }
             };
             let is_there = self.guards.and(own.guard, matches);
@@ -184,13 +187,15 @@ impl<'a> Machine<'a> {
 
     /// When an entry that was stored under one value is found under another. Two items that are
     /// grouped by something that may be a slot or a tag are kept apart, which hides only their bucket.
-    fn may_coincide(&mut self, stored: &Value, sought: &Value) -> Guard {
+    fn may_coincide(&mut self, stored: &Value, sought: &Value, at: Location) -> Guard {
         let (a, b) = match (self.force(stored), self.peek(sought)) {
-            (Value::Bool(stored), Value::Bool(sought)) => {
-                let untrue = self.guards.not(sought);
-                return self.guards.select(stored, sought, untrue);
+            (
+                Value::Bool(stored),
+                sought @ (Value::Bool(_) | Value::Choice(_) | Value::Hole(_)),
+            ) => {
+                let (holds, fails) = (self.truth(&sought, at), self.falsity(&sought, at));
+                return self.guards.select(stored, holds, fails);
             }
-            (Value::Bool(_), Value::Choice(_) | Value::Hole(_)) => return self.guards.atom(),
             (Value::Hole(a), Value::Hole(b)) => (a, b),
             (Value::Hole(a), Value::Text(_)) | (Value::Text(_), Value::Hole(a))
                 if self.holes[a].kind != HoleKind::Lost =>
