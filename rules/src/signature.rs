@@ -49,6 +49,8 @@ vocabulary! {
         Safe = "@safe",
         Standalone = "@standalone",
         Cluster = "@cluster",
+        /// A client that cannot reach a cluster, such as one for Sentinel.
+        Unclustered = "@unclustered",
         /// A client whose class is not shown.
         Client = "@client",
         /// Gives the receiver again, or hands it to its `callback`.

@@ -74,7 +74,10 @@ pub fn may_be_client(name: &str) -> bool {
     (is_raw_client(name) && !may_be_batch(name))
         || is_one_of(
             last,
-            &["c", "db", "kv", "cache", "store", "storage", "backend", "pool", "server"],
+            &[
+                "c", "db", "database", "kv", "cache", "store", "storage", "backend", "pool",
+                "server",
+            ],
         )
 }
 
@@ -258,6 +261,13 @@ pub fn is_plural(name: &str) -> bool {
     {
         return false;
     }
+    // `keys.docLines(id)` builds one key.
+    if name.ends_with(')')
+        && segments(name).nth(1).is_some_and(|owner| has_word(owner, &["keys", "schema"]))
+        && !has_word(last_segment(name), &["keys", "all"])
+    {
+        return false;
+    }
     let last = last_word(last_segment(name));
     let singular_ending = ["ss", "us", "is", "alias"].iter().any(|ending| last.ends_with(ending));
     let is_amount = has_word(
@@ -270,6 +280,14 @@ pub fn is_plural(name: &str) -> bool {
     (last.len() > 2 && last.ends_with(['s', 'S']) && !singular_ending && !is_amount)
         || is_one_of(last, &["list", "array", "arr", "batch", "chunk", "argv"])
         || has_word(last_segment(name), &["keys"])
+}
+
+/// Surer than [`is_plural`]: `keys`, or the reply of a command that gives a list.
+pub fn names_list(source: &str) -> bool {
+    is_one_of(
+        last_word(last_segment(source)),
+        &["keys", "args", "ids", "lrange", "zrange", "zrangebyscore", "smembers"],
+    )
 }
 
 pub fn is_callback(name: &str) -> bool {

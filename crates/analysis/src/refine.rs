@@ -54,10 +54,8 @@ pub fn judge_function(
         blind_spots: Vec::new(),
     };
     let alone = refiner.run(&Context::new());
-    let mut settled: Vec<Observation> = alone
-        .sites
-        .iter()
-        .flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
+    let mut settled: Vec<Observation> = // Single keys come last, so that listing them all leaves a group no less effort.
+ alone.sites.iter().filter(|(site, _)| site.1 != Aspect::Keys).chain(alone.sites.iter().filter(|(site, _)| site.1 == Aspect::Keys)).flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
         .collect();
     let is_fault = |seen: &Observation| seen.aspect != Aspect::Keys && !seen.findings.is_empty();
     if settled.iter().any(is_fault) && refiner.is_never_run_on_cluster() {
@@ -80,11 +78,15 @@ impl Refiner<'_> {
             return known.clone();
         }
         let mut machine = Machine::new(self.program, self.target, self.sites, context);
-        let mut run = Run { reached: machine.run_target(), sites: BTreeMap::new() };
+        // A user that is too tangled to follow says less than the function did by itself.
+        let reached = machine.run_target() && !machine.guards.overflowed();
+        let mut run = Run { reached, sites: BTreeMap::new() };
         for seen in machine.redis.observations.drain(..) {
             run.sites.entry((seen.at, seen.aspect)).or_default().push(seen);
         }
-        self.effort += if context.len() > 1 { machine.effort() + RUN_EFFORT } else { 0 };
+        // The callers of a wrapper each have a fault of their own to show, so only the tangled count.
+        let is_counted = context.len() > 1 || (!context.is_empty() && machine.guards.overflowed());
+        self.effort += if is_counted { machine.effort() + RUN_EFFORT } else { 0 };
         self.blind_spots.append(&mut machine.redis.blind_spots);
         self.runs.entry(context.clone()).or_insert(Rc::new(run)).clone()
     }
@@ -200,7 +202,7 @@ impl Refiner<'_> {
                     break;
                 }
             }
-            if context.len() > 1 && self.effort > 2 * MAX_EFFORT {
+            if (context.len() > 1 || !is_forwarded) && self.effort > 2 * MAX_EFFORT {
                 // Those that answered do not speak for those that were never asked.
                 return results
                     .filter(|results| results.iter().any(|seen| !seen.findings.is_empty()));

@@ -72,8 +72,12 @@ impl<'a> Template<'a> {
 
     /// Known when the hashed part has no hole.
     pub fn slot(self) -> Option<u16> {
-        let bytes: Option<Vec<u8>> = self.hashed().iter().map(|symbol| symbol.byte()).collect();
-        bytes.map(|bytes| crate::hash_slot(&bytes))
+        let hashed = self.hashed();
+        if hashed.iter().any(|symbol| symbol.hole().is_some()) {
+            return None;
+        }
+        let bytes: Vec<u8> = hashed.iter().filter_map(|symbol| symbol.byte()).collect();
+        Some(crate::hash_slot(&bytes))
     }
 
     /// The holes that could bring a tag of their own: those that start the key, or its prefix.

@@ -162,7 +162,9 @@ impl<'a> Machine<'a> {
                         if param.kind == ParamKind::Positional { positional.next() } else { None };
                     let given =
                         by_position.or_else(|| self.keyword_argument(call, name_of(param)?));
-                    given.map(|item| item.value).or_else(|| is_cut_short.then(|| self.lost(at)))
+                    given
+                        .map(|item| item.value)
+                        .or_else(|| is_cut_short.then(|| self.out_of_reach(at)))
                 }
             };
             let may_be_absent = call.is_generic

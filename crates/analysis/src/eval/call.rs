@@ -19,7 +19,7 @@ impl<'a> Machine<'a> {
         let result = self.step(|machine| {
             machine.each_of(alternatives, |machine, callee| machine.call_settled(callee, call))
         });
-        result.unwrap_or_else(|| self.lost(call.at))
+        result.unwrap_or_else(|| self.out_of_reach(call.at))
     }
 
     fn call_settled(&mut self, callee: Value, call: &Call) -> Value {
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
         let result = self.step(|machine| {
             machine.each_of(alternatives, |machine, receiver| machine.call_on(receiver, call))
         });
-        result.unwrap_or_else(|| self.lost(call.at))
+        result.unwrap_or_else(|| self.out_of_reach(call.at))
     }
 
     fn call_on(&mut self, receiver: Value, call: &Call) -> Value {
@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
             || repeats > usize::from(!is_watched)
             || (self.is_out_of_fuel() && !is_watched)
         {
-            return self.lost(call.at);
+            return self.out_of_reach(call.at);
         }
         if !is_watched && let Some(result) = self.slot_call(call) {
             return result;

@@ -25,6 +25,8 @@ pub struct Atoms {
     /// The holes that atoms test.
     subjects: FxHashMap<u32, HoleId>,
     resolved: FxHashMap<Guard, Guard>,
+    /// How many tests are being computed, each for the sake of the one before.
+    settling: usize,
     /// Tests in which the program looks at slots itself.
     pub about_slots: Vec<Guard>,
 }
@@ -172,16 +174,21 @@ impl<'a> Machine<'a> {
         if let Value::Bool(truth) = value {
             return Some(truth);
         }
-        if !self.is_worth_testing(&value, thorough) || self.is_out_of_fuel() {
+        if !self.is_worth_testing(&value, thorough)
+            || (!thorough && self.atoms.settling > 1)
+            || self.is_out_of_fuel()
+        {
             return None;
         }
         // While it is computed the test stands for itself, which ends any cycle.
         self.atoms.deferred.remove(&atom);
+        self.atoms.settling += 1;
         let truth = self.detached(at.file, |machine| {
             let computed = machine.skim(|machine| machine.force(&value));
             let truth = machine.truth(&computed, at);
             machine.prune(truth)
         });
+        self.atoms.settling -= 1;
         self.atoms.deferred.insert(atom, (Value::Bool(truth), at));
         Some(truth)
     }

@@ -13,7 +13,7 @@ use crate::program::{ClassRef, FunctionRef};
 impl<'a> Machine<'a> {
     pub fn eval(&mut self, expr: &'a Expr) -> Value {
         let at = self.at(expr.span);
-        self.step(|machine| machine.eval_kind(expr, at)).unwrap_or_else(|| self.lost(at))
+        self.step(|machine| machine.eval_kind(expr, at)).unwrap_or_else(|| self.out_of_reach(at))
     }
 
     pub(super) fn eval_for_effect(&mut self, expr: &'a Expr) {

@@ -16,6 +16,7 @@ impl Machine<'_> {
         let identity = self.parameter_hole(method, function.receiver.as_deref().unwrap_or("this"));
         let Some(class) = self.owner_of(method) else { return Value::Hole(identity) };
         let class = self.chosen_subclass(class);
+        let class = self.heir_of_target(class, method).unwrap_or(class);
         match (function.kind, self.class(class).map(|class| &class.kind)) {
             (FunctionKind::Static, _) => Value::Class(class),
             (_, Some(ClassKind::Defined(ty))) => self.annotate(
@@ -28,6 +29,13 @@ impl Machine<'_> {
                 self.generic_instance(class, identity)
             }
         }
+    }
+
+    /// The target's class, where a method of its base is run to see how that calls the target.
+    fn heir_of_target(&mut self, base: ClassRef, method: FunctionRef) -> Option<ClassRef> {
+        let heir =
+            self.owner_of(self.target).filter(|&heir| heir != base && self.is_watched(method))?;
+        self.find_in_lineage(heir, |_, ancestor| (ancestor == base).then_some(heir))
     }
 
     fn chosen_subclass(&self, class: ClassRef) -> ClassRef {

@@ -37,6 +37,8 @@ pub struct HoleInfo<'a> {
     pub member_of: Option<(HoleId, Name)>,
     /// The pass of a loop in which it was first met.
     pub pass: Option<usize>,
+    /// It was lost only for want of fuel or depth, with no brace in sight.
+    pub is_out_of_reach: bool,
     /// It is read from the clock, which may well give the same on two passes.
     pub is_clock: bool,
     /// The number that it is a constant away from.
@@ -105,6 +107,7 @@ impl<'a> Holes<'a> {
             member_of: None,
             offset_of: None,
             is_clock: false,
+            is_out_of_reach: false,
             pass: self.pass,
             is_computed: kind == HoleKind::Unfollowed,
             foreign: None,

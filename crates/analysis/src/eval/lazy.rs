@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
         let State::Pending(here, work) =
             std::mem::replace(&mut self.thunks[id].state, State::Running)
         else {
-            return self.lost(at);
+            return self.out_of_reach(at);
         };
         let counting = std::mem::take(&mut self.counting);
         let computed = self.step(|machine| {
@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
                 machine.force(&value)
             })
         });
-        let value = computed.unwrap_or_else(|| self.lost(at));
+        let value = computed.unwrap_or_else(|| self.out_of_reach(at));
         if let Some(name) = self.thunks[id].name.take() {
             self.name_value(&value, &name);
         }

@@ -10,6 +10,8 @@ use crate::naming;
 use crate::{FileId, Location};
 use slotlint_keyspace::HoleKind;
 
+const MAX_CHOICES: usize = 12;
+
 #[derive(Clone)]
 struct Entry {
     /// Its guard is the entry's. For a spread, this is what is spread.
@@ -150,6 +152,12 @@ impl<'a> Machine<'a> {
     fn look_up(&mut self, id: usize, key: &Value, at: Location) -> (Vec<(Guard, Value)>, Guard) {
         let key = self.force(key);
         let name = plain_name(&key).or_else(|| self.constant(&key, at).map(Name::from));
+        if name.is_none()
+            && self.maps[id].entries.iter().filter(|entry| entry.name.is_some()).count()
+                > MAX_CHOICES
+        {
+            return (vec![(Guard::TRUE, self.any_entry(id, key, at))], Guard::FALSE);
+        }
         let identity = self.identity(&key, at);
         let (mut found, mut missing) = (Vec::new(), Guard::TRUE);
         for position in (0..self.maps[id].entries.len()).rev() {
@@ -183,6 +191,17 @@ impl<'a> Machine<'a> {
         }
         found.retain(|(guard, _)| self.is_possible(*guard));
         (found, missing)
+    }
+
+    /// What a table too long to choose from gives for an unknown key.
+    fn any_entry(&mut self, id: usize, key: Value, at: Location) -> Value {
+        let values: Vec<Value> = self.values_of(id).cloned().collect();
+        let all = self.tuple(values, at);
+        if self.may_hold_braces(&all) {
+            self.lost(at)
+        } else {
+            Value::Hole(self.computed("entry", &[Value::Map(id), key], at))
+        }
     }
 
     /// When an entry that was stored under one value is found under another. Two items that are

@@ -8,9 +8,22 @@ use crate::{Location, naming};
 use slotlint_keyspace::{HoleKind, Symbol};
 use slotlint_syntax::ir::Name;
 
+/// A small literal of options is told by its contents, and a larger map by which one it is.
+const MAX_COMPARED_ENTRIES: usize = 3;
+
 impl Machine<'_> {
     pub fn lost(&mut self, at: Location) -> Value {
         Value::Hole(self.holes.add(self.source(at), HoleKind::Lost))
+    }
+
+    /// Gives up on a computation that is past a limit.
+    pub(super) fn out_of_reach(&mut self, at: Location) -> Value {
+        let id = self.holes.add(self.source(at), HoleKind::Lost);
+        let has_braces_near = [self.real(at).file, self.target.file]
+            .into_iter()
+            .any(|file| self.program.may_pass_braces(file));
+        (self.holes[id].is_out_of_reach, self.holes[id].is_computed) = (!has_braces_near, true);
+        Value::Hole(id)
     }
 
     /// Gives up on a value that is too tangled to spell, but knows it again when it comes back.
@@ -43,6 +56,16 @@ impl Machine<'_> {
                         match piece {
                             Piece::Bytes(bytes, _) if !bytes.iter().copied().any(is_brace) => {}
                             Piece::Value(value, ..) => pending.push(value.clone()),
+                            Piece::Glyphs(glyphs)
+                                if glyphs.iter().all(|glyph| {
+                                    glyph.byte().map_or(
+                                        glyph
+                                            .symbol
+                                            .hole()
+                                            .is_some_and(|hole| hole.kind != HoleKind::Lost),
+                                        |byte| !is_brace(byte),
+                                    )
+                                }) => {}
                             _ => return true,
                         }
                     }
@@ -53,7 +76,9 @@ impl Machine<'_> {
                 Value::List(id) => {
                     pending.extend(self.lists[*id].iter().map(|item| item.value.clone()))
                 }
-                Value::Hole(id) if self.holes[*id].kind != HoleKind::Lost => {}
+                Value::Hole(id)
+                    if self.holes[*id].kind != HoleKind::Lost
+                        || self.holes[*id].is_out_of_reach => {}
                 Value::Null
                 | Value::Bool(_)
                 | Value::Int(_)
@@ -102,6 +127,18 @@ impl Machine<'_> {
                 };
                 digest(&(guard, items.iter().map(&mut print).collect::<Vec<_>>()))
             }
+            Value::Map(id)
+                if !self.maps[id].is_shared
+                    && self.values_of(id).count() <= MAX_COMPARED_ENTRIES =>
+            {
+                let entries = self
+                    .entries(&value, at)
+                    .into_iter()
+                    .flat_map(|(key, value)| [key.value, value])
+                    .collect::<Vec<_>>();
+                let list = self.tuple(entries, at);
+                self.step(|machine| machine.fingerprint(&list, at, parts)).unwrap_or(id as u64)
+            }
             Value::Text(_) | Value::Hole(_) | Value::Int(_) | Value::Count(_) => {
                 let spellings = self.spell(&value, at);
                 let symbols: Vec<Vec<Symbol>> =
@@ -128,7 +165,8 @@ impl Machine<'_> {
         };
         // It may well keep a tag that it was given.
         let is_lost = parts.iter().any(|part| matches!(part.byte(), Some(b'{' | b'}')))
-            || inputs().any(|input| input.kind == HoleKind::Lost);
+            || inputs().any(|input| input.kind == HoleKind::Lost && !input.is_out_of_reach);
+        let is_out_of_reach = !is_lost && inputs().any(|input| input.is_out_of_reach);
         let varying = inputs()
             .map(|input| input.origin)
             .find(|origin| matches!(origin, Origin::Element(_) | Origin::Fresh(_)));
@@ -136,7 +174,9 @@ impl Machine<'_> {
             && inputs().all(|input| input.is_clock && input.pass.is_some());
         let foreign = inputs().next().and_then(|input| input.foreign.clone());
         self.holes.intern((operation, prints), self.source(at), |hole, _| {
-            hole.kind = if is_lost { HoleKind::Lost } else { HoleKind::Unfollowed };
+            hole.is_out_of_reach = is_out_of_reach;
+            hole.kind =
+                if is_lost || is_out_of_reach { HoleKind::Lost } else { HoleKind::Unfollowed };
             hole.is_computed = true;
             hole.origin = varying.unwrap_or(Origin::Other);
             hole.foreign = foreign;

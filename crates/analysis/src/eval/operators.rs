@@ -6,7 +6,7 @@ use slotlint_syntax::ir::{Name, Operator};
 
 use super::value::{Count, Piece};
 use super::{Guard, Item, Machine, Value};
-use crate::Location;
+use crate::{Location, naming};
 
 impl<'a> Machine<'a> {
     pub(super) fn sum(&mut self, terms: Vec<Item>, at: Location) -> Value {
@@ -38,7 +38,9 @@ impl<'a> Machine<'a> {
         let is_text = samples.iter().any(|sample| matches!(sample, Value::Text(_)));
         if !is_text
             && self.language() == Language::Python
-            && samples.iter().any(|sample| self.is_list(sample) == Some(true))
+            && terms.iter().zip(&samples).any(|(term, sample)| {
+                self.is_list(sample).unwrap_or_else(|| naming::names_list(self.source(term.at)))
+            })
         {
             let items = terms.iter().flat_map(|term| self.elements(&term.value, term.at)).collect();
             return self.new_list(items);

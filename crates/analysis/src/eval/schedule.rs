@@ -1,7 +1,7 @@
 //! Decides whether a call runs where it stands, or only once its result is needed.
 
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId};
+use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId, FunctionKind, Span};
 
 use super::{Call, Cost, Machine, Value};
 use crate::program::walk::last_name;
@@ -61,12 +61,26 @@ impl<'a> Machine<'a> {
             };
             self.note_brace_test(&subject, &items);
         }
+        // A goroutine may or may not have run by the next statement.
+        if self.language() == Language::Go
+            && self.source(
+                self.at(Span { start: at.span.start.saturating_sub(3), end: at.span.start }),
+            ) == "go "
+        {
+            let has_run = self.guards.atom();
+            return self.under(has_run, |machine| machine.schedule(target, call, callee));
+        }
+        self.schedule(target, call, callee)
+    }
+
+    fn schedule(&mut self, target: Value, call: Call, callee: &Expr) -> Value {
         if self.has_effects(&target, &call) {
             return self.invoke(&target, &call);
         }
         if self.is_site(self.at(callee.span)) {
             let target = self.skim(|machine| machine.force(&target));
-            return self.invoke(&target, &Call { can_wait: true, ..call });
+            let can_wait = !self.holds_batch(&target, 1);
+            return self.invoke(&target, &Call { can_wait, ..call });
         }
         self.defer_call(target, call)
     }
@@ -123,6 +137,13 @@ impl<'a> Machine<'a> {
             || self.is_awaited(call)
             || naming::is_one_of(&call.name, &["watch", "defineCommand"])
         {
+            return true;
+        }
+        // An object that is built around a batch is known to hold one only once that is open.
+        let is_building = self
+            .current_function()
+            .is_some_and(|function| self.function(function).kind == FunctionKind::Constructor);
+        if is_building && naming::is_one_of(&call.name, &["multi", "pipeline"]) {
             return true;
         }
         // It wraps what it is given, and changes no result.

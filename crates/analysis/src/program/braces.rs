@@ -42,7 +42,7 @@ pub fn has_key_braces(file: &SourceFile) -> bool {
 }
 
 impl Program<'_> {
-    pub(super) fn may_pass_braces(&self, file: FileId) -> bool {
+    pub fn may_pass_braces(&self, file: FileId) -> bool {
         let by_name = self.by_import_name.get_or_init(|| {
             let mut by_name: FxHashMap<slotlint_syntax::ir::Name, Vec<FileId>> =
                 FxHashMap::default();

@@ -303,7 +303,11 @@ impl<'t> Site<'t> {
         let is_possible = is_likely || naming::may_be_client(receiver);
         let is_command = |argument: &str| {
             argument.starts_with(['"', '\''])
-                && (Command::named(argument).is_some() || argument.contains("EXEC"))
+                && (Command::named(argument).is_some()
+                    || naming::has_word(
+                        argument,
+                        &["multi", "exec", "discard", "scan", "keys", "select"],
+                    ))
         };
         match word.name {
             "add" | "addbulk" => naming::contains_any(receiver, &["flow"]),

@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
             library,
             is_cluster_class,
             is_class_shown,
-            is_exempt: false,
+            is_exempt: verb == Verb::Unclustered && !settings.assume_cluster_client,
             is_guessed: false,
             is_one_node: false,
             is_pipeline: matches!(verb, Verb::Pipeline | Verb::Transaction),
@@ -134,7 +134,7 @@ impl<'a> Machine<'a> {
         };
         let verb = verb_of(export)?;
         let mut client = self.new_client(library, verb, call.at);
-        if !matches!(verb, Verb::Standalone | Verb::Cluster | Verb::Client) {
+        if !matches!(verb, Verb::Standalone | Verb::Cluster | Verb::Client | Verb::Unclustered) {
             client.is_pipeline = false;
             return Some(self.perform(&Value::Client(Rc::new(client)), export, call));
         }

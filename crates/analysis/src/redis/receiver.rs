@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
         }
         let names =
             [self.holes[hole].name.as_str(), call.receiver.map_or("", |at| self.source(at))];
-        client.is_exempt = names
+        client.is_exempt |= names
             .iter()
             .any(|path| naming::segments(path).take(2).any(|name| self.is_standalone_name(name)));
         Some(Value::Client(Rc::new(client)))

@@ -64,6 +64,7 @@ impl Machine<'_> {
         keys: &[SpelledKey],
         counts: impl Fn(&SpelledKey, &SpelledKey) -> bool,
     ) -> Option<Judgement> {
+        let were_guards_sound = !self.guards.overflowed();
         let mut pairs = Vec::new();
         for (second, b) in keys.iter().enumerate() {
             let earlier = keys[..second].iter().enumerate().take(COMPARED);
@@ -106,11 +107,19 @@ impl Machine<'_> {
                     && keys[it.pair[0]].template().tag().is_some()
             });
         let [a, b] = worst.pair.map(|key| keys[key].guard);
+        // If only the last tests overflowed, it is enough that no spelling of the two would be safe.
+        let is_always_split = || {
+            pairs
+                .iter()
+                .filter(|it| arguments(it) == arguments(&worst))
+                .all(|it| it.verdict == Verdict::Split)
+        };
+        let is_unsound = self.guards.overflowed() && !(were_guards_sound && is_always_split());
         let is_excused = worst.verdict > Verdict::Unknown
             && (has_tagged_default
                 || tested > TESTED
                 || self.here.handled
-                || self.guards.overflowed()
+                || is_unsound
                 || [self.here.path, a, b].into_iter().any(|guard| self.checks_slots(guard)));
         Some(if is_excused { Judgement { verdict: Verdict::Unknown, ..worst } } else { worst })
     }

@@ -88,9 +88,25 @@ impl Machine<'_> {
             }
         }
         spelled.retain(|key| self.may_hold(key.guard));
-        // A later test for braces can change what is known of a hole that was spelled before it.
-        for symbol in spelled.iter_mut().flat_map(|key| &mut key.symbols) {
-            *symbol = symbol.hole().map_or(*symbol, |hole| self.symbol(HoleId(hole.id)));
+        for key in &mut spelled {
+            let first_text = key
+                .symbols
+                .iter()
+                .skip(key.prefix_length)
+                .position(|symbol| symbol.byte().is_some())
+                .map_or(usize::MAX, |at| at + key.prefix_length);
+            for (position, symbol) in key.symbols.iter_mut().enumerate() {
+                if let Symbol::Hole(hole) = symbol {
+                    // A later test for braces can change what is known of a hole that was spelled before it.
+                    let info = &self.holes[HoleId(hole.id)];
+                    // After literal text, a value that no brace is near is data like any other.
+                    hole.kind = if info.is_out_of_reach && position > first_text {
+                        HoleKind::Unfollowed
+                    } else {
+                        info.kind
+                    };
+                }
+            }
         }
         spelled
     }

@@ -54,7 +54,7 @@ impl Machine<'_> {
     /// Whether a value is a list, going by its name where nothing else tells.
     pub fn seems_list(&mut self, value: &Value, item: &Item) -> bool {
         self.is_list(value).unwrap_or_else(|| {
-            naming::is_plural(self.source(item.at)) || matches!(value, Value::Hole(id) if naming::is_plural(&self.holes[*id].name) && !self.holes[*id].name.ends_with(']'))
+            naming::is_plural(self.source(item.at)) || matches!(value, Value::Hole(id) if naming::is_plural(&self.holes[*id].name) && !self.holes[*id].is_computed)
         })
     }
 

@@ -106,7 +106,8 @@ impl Machine<'_> {
             for glyph in self.spell(subject, at).into_iter().flat_map(|spelling| spelling.glyphs) {
                 if let Some(hole) = glyph.symbol.hole().filter(|hole| hole.kind != HoleKind::Plain)
                 {
-                    self.holes[HoleId(hole.id)].kind = HoleKind::Lost;
+                    let hole = &mut self.holes[HoleId(hole.id)];
+                    (hole.kind, hole.is_out_of_reach) = (HoleKind::Lost, false);
                 }
             }
         }
