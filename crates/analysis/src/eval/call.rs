@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use slotlint_keyspace::HoleKind;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{ArgKind, FunctionKind, Name};
 
@@ -233,8 +234,35 @@ impl<'a> Machine<'a> {
         returns.push((falls_through, Value::Null));
         let result =
             if is_stub { self.abstract_result(closure, call) } else { self.choose(returns) };
+        let has_loop = self.unit(closure.function.file).index.facts(closure.function.id).has_loop;
+        let result = if has_loop { self.as_one_number(result, closure, call) } else { result };
         let declared_at = crate::Location { file: closure.function.file, span: function.span };
         function.returns.iter().fold(result, |result, ty| self.annotate(result, ty, declared_at))
+    }
+
+    /// A number that a loop works out, such as a hash, is the same for the same arguments. The
+    /// values that its first passes give would make two such calls seem to differ.
+    fn as_one_number(&mut self, result: Value, closure: &Closure, call: &Call) -> Value {
+        if !self.peek(&result).is_unsettled() {
+            return result;
+        }
+        let (at, operation) = (call.at, format!("{:?}", closure.function));
+        let operands: Vec<Value> = closure
+            .this
+            .iter()
+            .cloned()
+            .chain(call.args.iter().map(|arg| arg.item.value.clone()))
+            .collect();
+        self.defer(at, self.cost_of([&result]), move |machine| {
+            let alternatives = machine.present(&result, at);
+            let is_number = |value: &Value| value.example().is_some() || matches!(value, Value::Hole(id) if machine.holes[*id].kind == HoleKind::Plain);
+            if alternatives.len() > 1 && alternatives.iter().all(|(_, value)| is_number(value)) {
+                let number = machine.computed(&operation, &operands, at);
+                machine.holes[number].kind = HoleKind::Plain;
+                return Value::Hole(number);
+            }
+            result
+        })
     }
 
     fn bind_receiver(&mut self, closure: &Closure, call: &Call) {

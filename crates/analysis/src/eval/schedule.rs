@@ -4,6 +4,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId, FunctionKind, Span};
 
 use super::{Call, Cost, Machine, Value};
+use crate::program::mentions;
 use crate::program::walk::last_name;
 use crate::{Location, naming};
 
@@ -154,7 +155,9 @@ impl<'a> Machine<'a> {
             let value = self.peek(&arg.item.value);
             self.sees_reassignment(&value, matches!(&value, Value::Function(closure) if self.function(closure.function).name.is_none()))
         };
-        if call.args.iter().any(sees_change) {
+        let fills_list = matches!(call.name.as_str(), "map" | "filter")
+            && call.args.iter().any(|arg| mentions(self.source(arg.item.at), "push"));
+        if fills_list || call.args.iter().any(sees_change) {
             return true;
         }
         let is_stateful = self.any_alternative(target, &|target| match target {

@@ -93,6 +93,8 @@ impl<'a> Machine<'a> {
     pub(super) fn is_beside_the_point(&mut self, stmt: &Stmt) -> bool {
         let subject = match &stmt.kind {
             _ if self.current_function() == Some(self.target) => None,
+            // A script runs for the sake of all that it does.
+            _ if self.language() == Language::Lua => None,
             StmtKind::Assign { target: Pattern::Place(place), .. } => last_name(place),
             StmtKind::Assign { target: Pattern::Name(name, _), value, .. }
             | StmtKind::Declare { target: Pattern::Name(name, _), value, .. }

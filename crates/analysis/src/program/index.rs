@@ -41,6 +41,7 @@ pub struct FunctionFacts {
     /// Those that are given a second value.
     pub reassigned: FxHashSet<Name>,
     pub writes_fields: bool,
+    pub has_loop: bool,
 }
 
 fn add<T: PartialEq>(table: &mut ByName<T>, name: &str, item: T) {
@@ -213,7 +214,11 @@ impl<'m> Scan<'_, 'm> {
                     self.declare(target);
                     self.note_alias(target, value);
                 }
-                StmtKind::For { target, .. } => self.declare(target),
+                StmtKind::For { target, .. } => {
+                    self.facts.has_loop = true;
+                    self.declare(target);
+                }
+                StmtKind::While { .. } => self.facts.has_loop = true,
                 StmtKind::Assign { target, value, .. } => {
                     self.note_alias(target, value);
                     targets(target, &mut |target| match target {

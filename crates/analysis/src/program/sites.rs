@@ -123,7 +123,7 @@ impl Signs {
             };
             let handed_over = METHOD_VALUE.find_iter(text).filter(|found| {
                 is_group(&found.as_str()[1..found.len() - 1])
-                    && naming::is_raw_client(word_around(text, found.start()))
+                    && naming::may_be_client(word_around(text, found.start()))
             });
             self.sites.extend(handed_over.map(|found| found.end() as u32 - 1));
         }

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use slotlint_rules::{Command, Role, Verb};
 
+use slotlint_syntax::ir::Name;
+
 use super::signature::Bound;
 use super::{Client, Request};
 use crate::Location;
@@ -34,6 +36,8 @@ pub struct Batch {
     opened_in: Option<Rc<Frame>>,
     /// A generator has handed it to the body of a `with`, which runs later here than it really does.
     is_yielded: bool,
+    /// The Redis module that the next command is of, after `pipe.json()`.
+    pub(super) module: Name,
     /// Between redis-py's `watch` and `multi`, commands run at once and give their replies.
     pub(super) is_immediate: bool,
     /// It has not been executed since it was opened or last added to.
@@ -54,6 +58,7 @@ impl Machine<'_> {
             opened_at: at,
             opened_in,
             is_yielded: false,
+            module: Name::default(),
             is_immediate: false,
             is_open: true,
             runs_on_exit: false,

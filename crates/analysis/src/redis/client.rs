@@ -15,6 +15,10 @@ pub struct Client {
     pub is_cluster_class: bool,
     /// A construction or annotation shows its class, which is otherwise assumed.
     pub is_class_shown: bool,
+    /// Its own constructor is the cluster class's.
+    pub is_built_for_cluster: bool,
+    /// Where the program builds this or a standalone client, when it builds this.
+    pub chosen_when: Guard,
     /// It only ever reaches a standalone server.
     pub is_exempt: bool,
     /// It is known only by a name, so it may not be a client at all.
@@ -108,6 +112,8 @@ impl<'a> Machine<'a> {
             is_cluster_class,
             is_class_shown,
             is_exempt: verb == Verb::Unclustered && !settings.assume_cluster_client,
+            is_built_for_cluster: false,
+            chosen_when: Guard::TRUE,
             is_guessed: false,
             is_one_node: false,
             is_pipeline: matches!(verb, Verb::Pipeline | Verb::Transaction),
@@ -148,6 +154,7 @@ impl<'a> Machine<'a> {
             }
         }
         client.prefix = bound.first(Role::Prefix).map(|item| item.value.clone()).or(client.prefix);
+        client.is_built_for_cluster |= verb == Verb::Cluster;
         client.scripts = bound.first(Role::Scripts).map(|item| item.value.clone());
         if let Some(database) = bound.first(Role::Database).filter(|_| verb == Verb::Cluster) {
             self.check_database(&client, database, call);
@@ -179,6 +186,15 @@ impl<'a> Machine<'a> {
             return alternatives;
         };
         let mut merged = (**best).clone();
+        // The code is taken to reach a cluster, so whatever was set along with that client holds.
+        let for_cluster = alternatives.iter().filter(
+            |(_, value)| matches!(value, Value::Client(client) if client.is_built_for_cluster),
+        );
+        let chosen_when =
+            for_cluster.fold(Guard::FALSE, |any, (guard, _)| self.guards.or(any, *guard));
+        if self.is_possible(chosen_when) {
+            merged.chosen_when = chosen_when;
+        }
         for (_, value) in alternatives {
             if let Value::Hole(hole) = value {
                 merged = merged.as_annotated(&self.shapes_of(hole)).unwrap_or(merged);

@@ -23,7 +23,12 @@ impl<'a> Machine<'a> {
             _ => {}
         }
         let client = self.client_of(receiver)?;
-        let name = normalise(&format!("{}{}", client.module, call.name));
+        let module = if let Value::Batch(id) = receiver {
+            std::mem::take(&mut self.redis.batches[*id].module)
+        } else {
+            client.module.clone()
+        };
+        let name = normalise(&format!("{module}{}", call.name));
         let own =
             |class: &str| client.library.methods.get(&format!("{class}{name}")).map(Method::Listed);
         let method = match receiver {
@@ -40,7 +45,15 @@ impl<'a> Machine<'a> {
             }
             None => match self.defined_script(&client, &call.name, call.at) {
                 Some(script) => self.run_defined(&script, receiver, call),
-                None if matches!(receiver, Value::Batch(_)) => receiver.clone(),
+                None if let Value::Batch(id) = receiver => {
+                    // A command that the tables lack may have any keys.
+                    if !call.args.is_empty()
+                        && !naming::is_one_of(&call.name, &["publish", "on", "echo"])
+                    {
+                        self.redis.batches[*id].lent_to = Some(call.name.to_string());
+                    }
+                    receiver.clone()
+                }
                 None if naming::computes_slots(&call.name) => self.lost(call.at),
                 None if client.is_guessed => return None,
                 None => self.reply(receiver, call),
@@ -254,6 +267,7 @@ impl<'a> Machine<'a> {
                     ..(**client).clone()
                 })));
             }
+            (Verb::Module, Value::Batch(id)) => self.redis.batches[*id].module = call.name.clone(),
             (Verb::Multi | Verb::Transaction, Value::Batch(id)) if callback.is_none() => {
                 self.redis.batches[*id].is_immediate = false;
                 let atomic = self.redis.batches[*id].atomic;
@@ -263,6 +277,9 @@ impl<'a> Machine<'a> {
                 return Some(self.start_batch(via, client, verb, bound, call));
             }
             (Verb::Execute | Verb::ExecutePlain, Value::Batch(id)) => {
+                if let Some(fill) = callback {
+                    self.call_value(&fill, &Call::bare("", at));
+                }
                 if verb == Verb::ExecutePlain {
                     self.redis.batches[*id].atomic = Guard::FALSE;
                 }

@@ -28,20 +28,22 @@ impl Machine<'_> {
             .map(|(_, value)| value)
             .find(|value| matches!(value, Value::Hole(_) | Value::Import(_)))
             .unwrap_or(prefix);
-        let is_unseen = self
-            .spell(&name.value, at)
-            .iter()
-            .all(|spelling| spelling.glyphs.first().is_some_and(|glyph| glyph.byte().is_none()));
-        let suffix = Value::literal(&format!(":{part}"), at);
-        // The prefix is the library's doing, so a name that cannot be seen may still bring a tag.
-        let start = if is_unseen
-            && self.constant(&prefix, at).is_some_and(|prefix| !prefix.contains('{'))
-        {
-            Vec::new()
-        } else {
-            vec![prefix, Value::literal(":", at)]
-        };
-        name.with(Value::concat(start.into_iter().chain([name.value.clone(), suffix]), at))
+        let is_untagged = self.constant(&prefix, at).is_some_and(|prefix| !prefix.contains('{'));
+        let names = self.alternatives(&name.value, at);
+        let key = self.each_of(names, |machine, name| {
+            let is_unseen = machine.spell(&name, at).iter().all(|spelling| {
+                spelling.glyphs.first().is_some_and(|glyph| glyph.byte().is_none())
+            });
+            // The prefix is the library's doing, so a name that cannot be seen may still bring a tag.
+            let start = if is_unseen && is_untagged {
+                Vec::new()
+            } else {
+                vec![prefix.clone(), Value::literal(":", at)]
+            };
+            let suffix = Value::literal(&format!(":{part}"), at);
+            Value::concat(start.into_iter().chain([name, suffix]), at)
+        });
+        name.with(key)
     }
 
     pub(super) fn check_queue(&mut self, client: &Client, bound: &Bound, call: &Call) {

@@ -37,7 +37,8 @@ impl Machine<'_> {
             .enumerate()
             .flat_map(|(position, queued)| queued.keys.iter().map(move |_| position))
             .collect();
-        let condition = if is_atomic { batch.atomic } else { Guard::TRUE };
+        let condition =
+            self.guards.and(client.chosen_when, if is_atomic { batch.atomic } else { Guard::TRUE });
         let seen =
             self.under(condition, |machine| {
                 // Working out a key can be costly, and the first few usually show a fault.
