@@ -302,7 +302,8 @@ impl<'t> Site<'t> {
         let is_likely = is_known || naming::is_raw_client(receiver) || naming::says_redis(receiver);
         let is_possible = is_likely || naming::may_be_client(receiver);
         let is_command = |argument: &str| {
-            argument.starts_with(['"', '\''])
+            // A constant is usually named for its command.
+            (deals_with_redis || argument.starts_with(['"', '\'']))
                 && (Command::named(argument).is_some()
                     || naming::has_word(
                         argument,

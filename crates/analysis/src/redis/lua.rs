@@ -81,6 +81,7 @@ impl<'a> Machine<'a> {
             self.program.script(as_lua(&script).filter(|text| text.contains("call"))?)?;
         let file = FileId((self.program.sources.files.len() + self.redis.lua_sources.len()) as u32);
         self.redis.lua_sources.push(LuaSource { text, unit, glyphs: script.glyphs });
+        self.redis.has_script_searched = false;
         self.refuel();
         self.under(script.guard, |machine| {
             machine.run_script(file, [("KEYS", keys), ("ARGV", argv)])
@@ -98,7 +99,9 @@ impl<'a> Machine<'a> {
         let (word, items): (Item, Vec<Item>) = (items.next()?, items.collect());
         for word in self.spell(&word.value, word.at).iter().filter_map(Spelling::literal) {
             let mut items = items.clone();
-            match word.to_uppercase().as_str() {
+            let upper = word.to_uppercase();
+            self.redis.has_script_searched |= matches!(upper.as_str(), "KEYS" | "SCAN");
+            match upper.as_str() {
                 "KEYS" => {
                     return Some(self.matches_of(Verb::Keys, items.first().cloned(), call.at));
                 }

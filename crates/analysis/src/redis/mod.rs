@@ -44,4 +44,6 @@ pub struct RedisState<'a> {
     lua_sources: Vec<lua::LuaSource<'a>>,
     /// The keys that the running script has used.
     touched: Vec<Item>,
+    /// The last script to run called KEYS or SCAN.
+    pub has_script_searched: bool,
 }

@@ -96,7 +96,9 @@ impl Machine<'_> {
             if it.verdict > Verdict::Unknown {
                 it.pair.into_iter().for_each(|key| self.settle_all(keys[key].choice));
             }
-            it.verdict == Verdict::Same || tested > TESTED || self.can_both_hold(a, b)
+            // Where worse pairs cannot happen, the whole call may not, and then it is not safe either.
+            let is_all_same = it.verdict == Verdict::Same && tested == 1;
+            is_all_same || tested > TESTED || self.can_both_hold(a, b)
         })?;
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.

@@ -261,7 +261,13 @@ impl Machine<'_> {
             if rivals.len() > 2 {
                 pair.iter().for_each(|key| seen.roots.extend(self.roots_of_guard(key.guard)));
             }
-            seen.roots.extend(subject.client.roots.iter().chain(&self.overridable));
+            // Where the client's class alone could clear the fault, it is the first thing to ask for.
+            let clustered = Client { is_cluster_class: true, ..subject.client.clone() };
+            let would_split =
+                self.outcome(&clustered, subject.operation, Route::Method).0 == Outcome::Works;
+            let place = if would_split { 0 } else { seen.roots.len() };
+            seen.roots.splice(place..place, clustered.roots);
+            seen.roots.extend(&self.overridable);
             seen.is_forwarded = pair.iter().all(|key| self.is_forwarded(key));
         }
         // A tag that a caller puts in front of one of the keys would override its own.

@@ -112,7 +112,13 @@ impl Machine<'_> {
     ) -> Finding {
         let shown = self.show(&key.symbols);
         let error = "\"Script attempted to access a non local key in a cluster node\"";
+        // What a script finds by itself is on its own node, so nothing fails: the rest is just left.
+        let is_found = self.redis.has_script_searched
+            && key.holes().any(|hole| &*self.holes[hole].name == "*");
         let message = match declared.map(|declared| self.show(&declared.symbols)) {
+            _ if is_found => format!(
+                "this script searches for `{shown}`, but sees only the node that it runs on, so it silently misses the keys on the others"
+            ),
             None => format!(
                 "this script declares no keys but uses `{shown}`; on any node but that key's it fails with {error}"
             ),
@@ -124,6 +130,7 @@ impl Machine<'_> {
             ),
         };
         let help = match declared {
+            _ if is_found => "scan each primary from the client, or give these keys one hash tag and pass a key with that tag in KEYS".to_owned(),
             None => {
                 "pass the key in KEYS, so that the client sends the script to the node that has it"
                     .to_owned()
