@@ -54,8 +54,12 @@ pub fn judge_function(
         blind_spots: Vec::new(),
     };
     let alone = refiner.run(&Context::new());
-    let mut settled: Vec<Observation> = // Single keys come last, so that listing them all leaves a group no less effort.
- alone.sites.iter().filter(|(site, _)| site.1 != Aspect::Keys).chain(alone.sites.iter().filter(|(site, _)| site.1 == Aspect::Keys)).flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
+    // Single keys come last, so that listing them all leaves a group no less effort.
+    let mut sites: Vec<_> = alone.sites.iter().collect();
+    sites.sort_by_key(|(site, _)| site.1 == Aspect::Keys);
+    let mut settled: Vec<Observation> = sites
+        .into_iter()
+        .flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
         .collect();
     let is_fault = |seen: &Observation| seen.aspect != Aspect::Keys && !seen.findings.is_empty();
     if settled.iter().any(is_fault) && refiner.is_never_run_on_cluster() {

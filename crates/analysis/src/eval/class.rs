@@ -249,12 +249,18 @@ impl<'a> Machine<'a> {
             })
     }
 
+    pub(super) fn has_interface(&self, shapes: &[Shape]) -> bool {
+        shapes.iter().any(|shape| {
+            let Shape::Class(class) = shape else { return false };
+            self.class(*class).is_some_and(|class| matches!(class.kind, ClassKind::Interface))
+        })
+    }
+
     /// The method behind a call through an interface that only one class of the project implements.
     pub(super) fn sole_implementation(&mut self, receiver: HoleId, call: &Call) -> Option<Closure> {
         const MAX_FILES: usize = 3;
         let shapes = self.shapes_of(receiver);
-        let is_interface = |shape: &Shape| matches!(shape, Shape::Class(class) if self.class(*class).is_some_and(|class| matches!(class.kind, ClassKind::Interface)));
-        if call.can_wait || self.is_skimming || !shapes.iter().any(is_interface) {
+        if call.can_wait || self.is_skimming || !self.has_interface(&shapes) {
             return None;
         }
         let files = Some(self.program.defining(self.language(), &call.name))

@@ -7,7 +7,7 @@ use crate::program::walk::{last_name, literal};
 use crate::program::{self, ClassRef, FunctionRef, Root};
 use crate::{FileId, Location, naming};
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{ClassKind, Expr, ExprKind, FunctionId, Pattern, Span, Stmt, StmtKind};
+use slotlint_syntax::ir::{Expr, ExprKind, FunctionId, Pattern, Span, Stmt, StmtKind};
 
 /// Further than this from a function's end, looking ahead costs more than it saves.
 const NEAR_END: usize = 20_000;
@@ -204,8 +204,7 @@ impl<'a> Machine<'a> {
         let Root::Function(function) = watch.root else { return None };
         let receiver = receiver?;
         let shapes = self.shapes_of(receiver);
-        let is_interface = |shape: &Shape| matches!(shape, &Shape::Class(ClassRef::Declared(file, id)) if matches!(self.unit(file).module.class(id).kind, ClassKind::Interface));
-        let is_interface = shapes.iter().any(is_interface);
+        let is_interface = self.has_interface(&shapes);
         let home = format!(
             "{} {}",
             self.program.file(function.file).path,

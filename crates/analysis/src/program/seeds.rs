@@ -42,7 +42,14 @@ impl Program<'_> {
         let packages: FxHashSet<&str> =
             providers.iter().map(|&id| folder(&self.file(id).path)).collect();
         // Whether a file may get a client from one that imports its library.
-        let is_near_client = |file: &SourceFile| if file.language == Language::Go { packages.contains(folder(&file.path)) } else { imported.contains(import_name(file)) } || file.imported_names().iter().any(|name| provided.contains(name.as_str()));
+        let is_near_client = |file: &SourceFile| {
+            let is_used_by_provider = match file.language {
+                Language::Go => packages.contains(folder(&file.path)),
+                _ => imported.contains(import_name(file)),
+            };
+            is_used_by_provider
+                || file.imported_names().iter().any(|name| provided.contains(name.as_str()))
+        };
         let seed = |id: FileId| {
             let (file, signs) = (self.file(id), self.file(id).signs());
             let mut sites = signs.sites.clone();

@@ -77,7 +77,8 @@ impl<'a> Machine<'a> {
         self.shapes_of(hole).iter().all(|shape| match shape {
             Shape::Class(class) => self.class(*class).is_some_and(|class| {
                 matches!(class.kind, ClassKind::Interface)
-                    || class.methods.iter().all(|_| !class.bases.is_empty())
+                    || class.methods.is_empty()
+                    || !class.bases.is_empty()
             }),
             Shape::Record(..) => true,
             _ => false,

@@ -37,22 +37,25 @@ impl Machine<'_> {
             .enumerate()
             .flat_map(|(position, queued)| queued.keys.iter().map(move |_| position))
             .collect();
+        let spell = |machine: &mut Self, items: &[Item]| {
+            let mut keys = machine.spell_for(client, items);
+            keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
+            keys
+        };
         let condition =
             self.guards.and(client.chosen_when, if is_atomic { batch.atomic } else { Guard::TRUE });
         let seen =
             self.under(condition, |machine| {
                 // Working out a key can be costly, and the first few usually show a fault.
-                let mut keys = machine.spell_for(client, &items[..items.len().min(FIRST_FEW)]);
-                keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
+                let mut keys = spell(machine, &items[..items.len().min(FIRST_FEW)]);
                 if items.len() > FIRST_FEW
                     && (machine.program.settings.inventory
                         || machine
                             .judge_group(&keys, |a, b| a.command != b.command)
                             .is_none_or(|it| it.verdict != Verdict::Split))
                 {
-                    keys = machine.spell_for(client, &items);
+                    keys = spell(machine, &items);
                 }
-                keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
                 // A flag that no caller is seen to set may never ask for a transaction.
                 let flag_roots = machine.roots_of_guard(atomic);
                 let is_sure = flag_roots.is_empty()
