@@ -38,7 +38,7 @@ pub struct Library {
     /// It has only the listed methods, not one for each command.
     pub closed: bool,
     /// Endings that make a variant of a command's method, in lower case.
-    suffixes: Vec<String>,
+    pub suffixes: Vec<String>,
     /// The steps of a command builder whose first argument, or all of them, are keys.
     pub key_steps: Signatures,
     /// Constructors and types, by their last name or last two. The package itself is `default`.

@@ -1,5 +1,6 @@
 //! The names of calls that may reach Redis, gathered from the client tables.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -27,11 +28,20 @@ pub struct Word {
 }
 
 const LONGEST: usize = 32;
-/// Each client has more endings, but these cover every command that takes several keys.
-const ENDINGS: [&str; 7] = ["withscores", "buffer", "async", "count", "args", "nx", "xx"];
 
-/// By normalised name.
-type Vocabulary = FxHashMap<Box<[u8]>, Word>;
+struct Vocabulary {
+    /// By normalised name.
+    words: FxHashMap<Box<[u8]>, Word>,
+    /// What any of the libraries may put after a method's name.
+    suffixes: Vec<&'static [u8]>,
+}
+
+impl Vocabulary {
+    fn find(&self, name: &[u8]) -> Option<Word> {
+        let stem = |suffix: &&[u8]| self.find(name.strip_suffix(*suffix)?);
+        self.words.get(name).copied().or_else(|| self.suffixes.iter().find_map(stem))
+    }
+}
 
 fn vocabulary(language: Language) -> &'static Vocabulary {
     static BUILT: [OnceLock<Vocabulary>; 3] = [const { OnceLock::new() }; 3];
@@ -46,7 +56,7 @@ fn vocabulary(language: Language) -> &'static Vocabulary {
                 Some((own_name.unwrap_or(name).to_owned(), of_signature(signature)?))
             },
         );
-        let mut words = Vocabulary::default();
+        let mut words: FxHashMap<Box<[u8]>, Word> = FxHashMap::default();
         for (name, interest) in commands.chain(methods) {
             let word = words.entry(name.as_bytes().into()).or_insert_with(|| Word {
                 interest,
@@ -55,7 +65,9 @@ fn vocabulary(language: Language) -> &'static Vocabulary {
             });
             word.interest = interest.max(word.interest);
         }
-        words
+        let suffixes = ecosystem.libraries().iter().flat_map(|library| &library.suffixes);
+        let suffixes: BTreeSet<&[u8]> = suffixes.map(String::as_bytes).collect();
+        Vocabulary { words, suffixes: suffixes.into_iter().collect() }
     })
 }
 
@@ -97,13 +109,7 @@ pub fn lookup(language: Language, name: &str) -> Option<Word> {
         *buffer.get_mut(length)? = byte | 0x20;
         length += 1;
     }
-    let (name, words) = (&buffer[..length], vocabulary(language));
-    words
-        .get(name)
-        .or_else(|| {
-            words.get(ENDINGS.iter().find_map(|ending| name.strip_suffix(ending.as_bytes()))?)
-        })
-        .copied()
+    vocabulary(language).find(&buffer[..length])
 }
 
 /// Whether nothing but a Redis client, or a wrapper of one, has a method of this name.
