@@ -277,9 +277,6 @@ impl<'a> Machine<'a> {
                 return Some(self.start_batch(via, client, verb, bound, call));
             }
             (Verb::Execute | Verb::ExecutePlain, Value::Batch(id)) => {
-                if let Some(fill) = callback {
-                    self.call_value(&fill, &Call::bare("", at));
-                }
                 if verb == Verb::ExecutePlain {
                     self.redis.batches[*id].atomic = Guard::FALSE;
                 }
