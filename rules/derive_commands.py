@@ -10,14 +10,19 @@ from typing import Any
 
 FIRST = "index 1 range 0 1 0"
 TRIPLES = "index 1 range -1 3 0"
-TWO = "index 1 range 1 1 0"
+TWO = f"{FIRST}; index 2 range 0 1 0"
+COUNTED = "index 1 count 0 1 1"
 MERGE = f"{FIRST}; index 2 count 0 1 1"
 SORT_PATTERNS = "pattern BY; pattern GET"
 
-# What the server calls "unknown", and module commands, which a plain server lacks.
+# What the server calls "unknown", and what Redis 8.8 lacks: later commands, and those of modules.
 STATED = {
     "SORT": f"{FIRST}; keyword STORE 2 range 0 1 0; {SORT_PATTERNS}",
     "SORT_RO": f"{FIRST}; {SORT_PATTERNS}",
+    "BLMOVEM": TWO,
+    "LMOVEM": TWO,
+    "SDIFFCARD": COUNTED,
+    "SUNIONCARD": COUNTED,
     "CMS.MERGE": MERGE,
     "JSON.MGET": "index 1 range -2 1 0",
     "JSON.MSET": TRIPLES,
@@ -25,8 +30,8 @@ STATED = {
     "TS.CREATERULE": TWO,
     "TS.DELETERULE": TWO,
     "TS.MADD": TRIPLES,
-    "TS.NRANGE": "index 1 count 0 1 1",
-    "TS.NREVRANGE": "index 1 count 0 1 1",
+    "TS.NRANGE": COUNTED,
+    "TS.NREVRANGE": COUNTED,
 } | dict.fromkeys(
     """BF.ADD BF.EXISTS BF.MADD BF.MEXISTS BF.RESERVE CMS.INCRBY CMS.QUERY JSON.ARRAPPEND JSON.DEL
     JSON.GET JSON.MERGE JSON.NUMINCRBY JSON.SET TDIGEST.ADD TS.ADD TS.CREATE TS.GET TS.RANGE""".split(),

@@ -75,10 +75,19 @@ impl Ecosystem {
                     "valkey-py",
                     "valkey-py-asyncio",
                     "glide-python",
-                    "django-cache"
+                    "django-cache",
+                    "coredis"
                 ],
                 Ecosystem::JavaScript => {
-                    tables!["ioredis", "node-redis", "glide-node", "bull", "redlock"]
+                    tables![
+                        "ioredis",
+                        "node-redis",
+                        "glide-node",
+                        "bull",
+                        "bullmq",
+                        "redlock",
+                        "iovalkey"
+                    ]
                 }
                 Ecosystem::Go => tables!["go-redis", "rueidis", "rueidiscompat", "redigo"],
             })

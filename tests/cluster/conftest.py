@@ -1,8 +1,10 @@
+import os
 from collections.abc import Callable, Iterator
 
 import pytest
 
 import servers
+import stand_ins
 
 NOTES: list[str] = []
 
@@ -24,13 +26,22 @@ def note() -> Callable[[str], None]:
 
 
 @pytest.fixture(scope="session")
-def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[servers.Cluster]:
-    with servers.cluster(tmp_path_factory.mktemp("cluster")) as started:
+def program(tmp_path_factory: pytest.TempPathFactory) -> list[str]:
+    """The command that starts the server in use."""
+    server = os.environ["REDIS_SERVER"]
+    return [server, *stand_ins.server_options(server, tmp_path_factory.mktemp("module"))]
+
+
+@pytest.fixture(scope="session")
+def cluster(
+    tmp_path_factory: pytest.TempPathFactory, program: list[str]
+) -> Iterator[servers.Cluster]:
+    with servers.cluster(tmp_path_factory.mktemp("cluster"), program) as started:
         yield started
 
 
 @pytest.fixture(scope="session")
-def plain(tmp_path_factory: pytest.TempPathFactory) -> Iterator[servers.Server]:
+def plain(tmp_path_factory: pytest.TempPathFactory, program: list[str]) -> Iterator[servers.Server]:
     """A server that is no cluster, and so accepts and shows any keys."""
-    with servers.server(tmp_path_factory.mktemp("plain"), next(servers.free_ports())) as started:
+    with servers.server(tmp_path_factory.mktemp("plain"), program) as started:
         yield started

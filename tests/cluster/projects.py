@@ -95,6 +95,18 @@ def python_release(name: str, version: str) -> Path:
     return folder
 
 
+def server_release(pin: str) -> Path:
+    """The program of a conda-forge package, such as `redis-server=6.2.6`."""
+    prefix = TOOLS / pin.replace("=", "-")
+    program = prefix / "bin" / pin.split("=")[0]
+    if not program.exists():
+        if not shutil.which("micromamba"):
+            raise RuntimeError(f"these probes need {pin} in {prefix}, or micromamba to install it")
+        create = ["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix", str(prefix)]
+        subprocess.run(["micromamba", *create, pin], check=True)
+    return program
+
+
 def node_release(name: str, version: str) -> Path:
     installed = json.loads((HERE / "package.json").read_text())["dependencies"]
     alias = name if installed[name] == version else f"{name}-{version}"

@@ -37,11 +37,14 @@ class Setup:
     kind: str
     values: dict[str, str]
     scenarios: list[Scenario]
+    # The release to run on, where the server in use will not do.
+    server: str | None
 
     @property
     def name(self) -> str:
         package, version = next(iter(self.pins.items()))
-        return f"{self.table}-{package.split('/')[-1]}-{version}-{self.kind}"
+        server = f"-on-{self.server.replace('=', '-')}" if self.server else ""
+        return f"{self.table}-{package.split('/')[-1]}-{version}-{self.kind}{server}"
 
     @property
     def version(self) -> list[int]:
@@ -78,7 +81,8 @@ def calls_for(family: Json, template: str) -> Iterator[tuple[str, str, dict[str,
             yield operation, call, {"call": call}
         return
     for words in wire_samples():
-        if words[0] not in STATEFUL and "." not in words[0]:
+        # A module's command has no method of its own name.
+        if words[0] not in STATEFUL and not ("." in words[0] and "$command" in template):
             spellings = {"words": listed(words), "arguments": listed(words[1:])}
             yield words[0], " ".join(words[1:]), spellings | {"command": words[0].lower()}
 
@@ -94,6 +98,10 @@ def scenarios_of(family: Json, kind: str) -> Iterator[Scenario]:
             yield Scenario(f"{kind} method {name}", "method", name.split()[0], body)
 
 
+def is_missed(family: Json, scenario: Scenario) -> bool:
+    return "missed" in family and bool(re.search(family["missed"], scenario.title))
+
+
 def is_offered(client: Json, scenario: Scenario) -> bool:
     text = f"{scenario.title} {scenario.body}"
     is_lacking = "lacks" in client and re.search(client["lacks"], text)
@@ -106,5 +114,6 @@ def setups() -> Iterator[Setup]:
             for kind, own in family["classes"].items():
                 values = family.get("values", {}) | own | client.get("values", {})
                 offered = [it for it in scenarios_of(family, kind) if is_offered(client, it)]
+                server = client.get("server")
                 for pins in client["pins"] if offered else []:
-                    yield Setup(family, client["table"], pins, kind, values, offered)
+                    yield Setup(family, client["table"], pins, kind, values, offered, server)

@@ -1,7 +1,6 @@
 """Redis servers on loopback, and a record of the commands that they run."""
 
 import ast
-import os
 import re
 import socket
 import subprocess
@@ -15,6 +14,8 @@ import redis
 
 HOST = "127.0.0.1"
 PORTS = range(7500, 7600)
+# A cluster node also listens this far above its port.
+BUS_OFFSET = 10000
 SLOTS = 16384
 PRIMARIES = 3
 
@@ -23,9 +24,10 @@ Words = tuple[bytes, ...]
 
 def free_ports() -> Iterator[int]:
     for port in PORTS:
-        with socket.socket() as listener:
+        with socket.socket() as listener, socket.socket() as bus:
             try:
                 listener.bind((HOST, port))
+                bus.bind((HOST, port + BUS_OFFSET))
             except OSError:
                 continue
         yield port
@@ -58,6 +60,10 @@ class Server:
     def has(self, command: str) -> bool:
         return self.ask("COMMAND", "INFO", command.replace(" ", "|"))[0] is not None
 
+    def stand_ins(self) -> set[str]:
+        names = self.ask("COMMAND", "LIST", "FILTERBY", "MODULE", "stand-ins")
+        return {name.decode().upper() for name in names}
+
     def version(self) -> tuple[int, ...]:
         text = self.ask("INFO", "server").split(b"redis_version:")[1].split()[0]
         return tuple(map(int, text.split(b".")))
@@ -83,9 +89,10 @@ def unquote(word: str) -> bytes:
 
 
 @contextmanager
-def server(folder: Path, port: int, *options: str) -> Iterator[Server]:
+def server(folder: Path, program: list[str], *options: str) -> Iterator[Server]:
+    port = next(free_ports())
     log = folder / f"{port}.log"
-    command = [os.environ["REDIS_SERVER"], "--bind", HOST, "--port", str(port), "--save", ""]
+    command = [*program, "--bind", HOST, "--port", str(port), "--save", ""]
     with log.open("w") as output:
         process = subprocess.Popen([*command, *options], cwd=folder, stdout=output)
 
@@ -119,20 +126,16 @@ def owner(slot: int) -> int:
 
 
 @contextmanager
-def cluster(folder: Path) -> Iterator[Cluster]:
-    ports = free_ports()
+def cluster(folder: Path, program: list[str]) -> Iterator[Cluster]:
     with ExitStack() as stack:
         nodes: list[Server] = []
         for position in range(PRIMARIES):
-            port, bus = next(ports), next(ports)
-            options = (
-                f"--cluster-enabled yes --cluster-port {bus} --cluster-config-file {port}.conf"
-            )
-            node = stack.enter_context(server(folder, port, *options.split()))
+            options = ["--cluster-enabled", "yes", "--cluster-config-file", f"{position}.conf"]
+            node = stack.enter_context(server(folder, program, *options))
             slots = [slot for slot in range(SLOTS) if owner(slot) == position]
             node.ask("CLUSTER", "ADDSLOTS", *slots)
             for earlier in nodes:
-                earlier.ask("CLUSTER", "MEET", HOST, port, bus)
+                earlier.ask("CLUSTER", "MEET", HOST, node.port)
             nodes.append(node)
         wait_until(
             lambda: all(b"cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in nodes),

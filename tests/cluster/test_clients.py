@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from string import Template
 from textwrap import indent
 
 import pytest
 
-from projects import Json, Project
-from scenarios import Scenario, Setup, command_rows, setups
+import servers
+from projects import Json, Project, server_release
+from scenarios import Scenario, Setup, command_rows, is_missed, setups
 from servers import HOST, PRIMARIES, Cluster, Server, Words, owner
 
 LUA = "return 1"
@@ -80,26 +82,48 @@ class Probe:
 
 
 @pytest.fixture(scope="module")
+def cluster_of(
+    cluster: Cluster, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Callable[[str | None], Cluster]]:
+    """Gives a cluster of the server in use or of a pinned one, with the probes' scripts."""
+
+    @cache
+    def prepare(pin: str | None) -> Cluster:
+        chosen = cluster
+        if pin:
+            folder, program = tmp_path_factory.mktemp("pinned"), str(server_release(pin))
+            chosen = stack.enter_context(servers.cluster(folder, [program]))
+        for node in chosen.nodes:
+            node.ask("SCRIPT", "LOAD", LUA)
+            if node.has("FUNCTION"):
+                node.ask("FUNCTION", "LOAD", LIBRARY)
+        return chosen
+
+    with ExitStack() as stack:
+        yield prepare
+
+
+@pytest.fixture(scope="module")
 def tags(cluster: Cluster) -> dict[str, str]:
     """A tag on the first node, another on that node, and one on another node."""
     slots = cluster.slots(f"{{t{n}}}".encode() for n in range(40))
     near = sorted(tag.decode() for tag, slot in slots.items() if owner(slot) == 0)
     far = sorted(tag.decode() for tag, slot in slots.items() if owner(slot) == 1)
-    for node in cluster.nodes:
-        node.ask("SCRIPT", "LOAD", LUA)
-        node.ask("FUNCTION", "LOAD", LIBRARY)
     return {"one slot": near[0], "one node": near[1], "two nodes": far[0]}
 
 
-def probes_for(scenario: Scenario, kind: str, tags: dict[str, str]) -> list[Probe]:
+def probes_for(scenario: Scenario, setup: Setup, tags: dict[str, str]) -> list[Probe]:
     letters = sorted(set(re.findall(r"\$([abc])\b", scenario.body.lower())))
     together = dict.fromkeys(letters or ["a"], tags["one slot"])
     if len(letters) < 2 and "$tag" not in scenario.body:
         return [Probe(scenario, "one slot", together)]
     # With three keys, a table that misses any one of them must be caught.
     strays = [("one node", letter) for letter in (letters if len(letters) > 2 else ["b"])]
+    # Redis 8 accepts this within one node, so that layout is tried on a pinned Valkey.
+    if scenario.operation == "SUNSUBSCRIBE" and not setup.server:
+        strays = []
     # A standalone class reaches one node, where another node's key gives MOVED whatever the call.
-    strays += [("two nodes", "b")] * (kind == "cluster")
+    strays += [("two nodes", "b")] * (setup.kind == "cluster")
     layouts = [(layout, together | {letter: tags[layout]}) for layout, letter in strays]
     return [Probe(scenario, *layout) for layout in [("one slot", together), *layouts]]
 
@@ -168,6 +192,9 @@ def shows(error: str, quoted: str, scenario: Scenario) -> bool:
     # Older clients drop the server's answer to a queued command, and give only that to EXEC.
     if quoted.startswith("CROSSSLOT") and scenario.route == "transaction" and "EXECABORT" in error:
         return True
+    # Where Redis 7 and Valkey refuse SUNSUBSCRIBE, Redis 8 misses the channels of other nodes.
+    if scenario.operation == "SUNSUBSCRIBE" and "still subscribed" in error:
+        return True
     # Some clients turn the error's code into the name of a class.
     return quoted.removeprefix("CROSSSLOT ") in error
 
@@ -196,14 +223,16 @@ def can_run(scenario: Scenario, absent: set[str], version: tuple[int, ...]) -> b
 @pytest.mark.parametrize("setup", list(setups()), ids=lambda setup: setup.name)
 def test_client(
     setup: Setup,
-    cluster: Cluster,
+    cluster_of: Callable[[str | None], Cluster],
     plain: Server,
     tags: dict[str, str],
     note: Callable[[str], None],
 ) -> None:
-    absent, version = {name for name in command_rows() if not plain.has(name)}, plain.version()
+    cluster = cluster_of(setup.server)
+    absent = {name for name in command_rows() if not cluster.first.has(name)}
+    version = cluster.first.version()
     groups = {
-        scenario: probes_for(scenario, setup.kind, tags)
+        scenario: probes_for(scenario, setup, tags)
         for scenario in setup.scenarios
         if can_run(scenario, absent, version)
     }
@@ -217,6 +246,13 @@ def test_client(
     note(f"{setup.name}: {', '.join(f'{n} {outcome}' for outcome, n in tally.most_common())}")
     if skipped := {it.operation for it in setup.scenarios if it not in groups}:
         note(f"  not run in full, since the server is too old: {' '.join(sorted(skipped))}")
-    faults = [f"{it.title}: {fault}" for it in groups for fault in disagreements(groups[it])]
+    missed = [it for it in groups if is_missed(setup.family, it)]
+    if missed:
+        note(
+            f"  known to go unreported: {', '.join(f'{it.route} {it.operation}' for it in missed)}"
+        )
+    faults = [f"{it.title}: no longer missed" for it in missed if groups[it][-1].message()]
+    for scenario in groups.keys() - missed:
+        faults += [f"{scenario.title}: {fault}" for fault in disagreements(groups[scenario])]
     if faults:
-        pytest.fail("\n".join(faults), pytrace=False)
+        pytest.fail("\n".join(sorted(faults)), pytrace=False)

@@ -62,6 +62,9 @@ def test_key_positions(plain: Server, note: Callable[[str], None]) -> None:
         return set(plain.ask("COMMAND", "GETKEYS", *words))
 
     note(f"commands: {len(present)} of {len(rows)} rows compared with the server")
-    note(f"  not run, since the server lacks them: {' '.join(sorted(rows.keys() - present))}")
+    if stand_ins := plain.stand_ins():
+        note(f"  through stand-ins: {' '.join(sorted(stand_ins))}")
+    if absent := rows.keys() - present:
+        note(f"  not run, since the server lacks them: {' '.join(sorted(absent))}")
     said = {listed(words): seen[line] for line, words in enumerate(calls, first_line)}
     assert said == {listed(words): server_keys(words) for words in calls}

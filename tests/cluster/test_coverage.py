@@ -14,8 +14,6 @@ TABLES = sorted((RULES / "clients").glob("*.toml"))
 # These hand on a client, and send nothing.
 WITHOUT_KEYS = {"@same", "@module"}
 
-MODULE = "it needs a Redis module"
-UNSUBSCRIBE = "servers differ: Redis 8.8 accepts several slots, and Redis 7 refuses them"
 NOT_RUN = {
     ("ioredis", "discard"): "it follows multi({ pipeline: false }), whose outcome is random",
     ("node-redis", "batch"): "it is from node-redis 3, which has no cluster class",
@@ -25,13 +23,7 @@ NOT_RUN = {
 
 
 def normalised(name: str) -> str:
-    return name.rsplit(".", 1)[-1].replace("_", "").lower()
-
-
-def excuse(table: str, name: str, operation: str) -> str | None:
-    if "." in operation:
-        return MODULE
-    return UNSUBSCRIBE if operation == "SUNSUBSCRIBE" else NOT_RUN.get((table, name))
+    return re.sub(r"^(Batch|Script)\.|[._()]", "", name).lower()
 
 
 def lineage(table: str) -> list[Json]:
@@ -55,13 +47,15 @@ def deciding_row(rows: list[Json], setup: Setup, scenario: Scenario) -> Json | N
     return None
 
 
-def method_rows(table: str) -> Iterator[tuple[str, str, bool]]:
-    """Each row that can involve several keys: its name, its action, and whether it is tried."""
+def method_rows(table: str) -> Iterator[tuple[str, bool]]:
+    """Each row that can involve several keys: its name, and whether it is tried."""
     own = [setup for setup in SETUPS if setup.table == table]
     source = " ".join(
         [it.family["header"] for it in own] + [s.body for it in own for s in it.scenarios]
     )
-    called = set(map(normalised, re.findall(r"\.(\w+)\(", source)))
+    # A module's method is known with its module, as in `json().mget` or `json.mGet`.
+    names = re.findall(r"\.(\w+)\(", source) + re.findall(r"\.(\w+(?:\(\))?\.\w+)\(", source)
+    called = set(map(normalised, names))
     # Python's script objects are called themselves.
     called |= {"call"} if ")(keys=" in source else set()
     commands = command_rows()
@@ -69,10 +63,10 @@ def method_rows(table: str) -> Iterator[tuple[str, str, bool]]:
         action = signature.split()[0]
         if is_multi_key(commands[action]) if action in commands else action not in WITHOUT_KEYS:
             is_one_key = signature.split()[1:] == ["key=key"]
-            yield name, action, is_one_key or ("." not in action and normalised(name) in called)
+            yield name, is_one_key or normalised(name) in called
 
 
-def behaviour_rows(table: str) -> Iterator[tuple[str, str, bool]]:
+def behaviour_rows(table: str) -> Iterator[tuple[str, bool]]:
     """Each operation and route that a row names, and whether that row decides a probe of it."""
     tables = lineage(table)
     rows = [row for each in tables for row in each.get("behaviour", [])]
@@ -84,9 +78,9 @@ def behaviour_rows(table: str) -> Iterator[tuple[str, str, bool]]:
     ]
     for number, row in enumerate(tables[0].get("behaviour", []), 1):
         tried = {word for by, it in decided if by is row for word in (it.operation, it.route)}
-        yield f"behaviour {number}", "", bool(tried)
+        yield f"behaviour {number}", bool(tried)
         for word in row.get("operations", []) + row.get("routes", []):
-            yield f"behaviour {number}: {word}", word, word in tried
+            yield f"behaviour {number}: {word}", word in tried
 
 
 @pytest.mark.parametrize("path", TABLES, ids=lambda path: path.stem)
@@ -94,9 +88,9 @@ def test_rows_have_probes(path: Path, note: Callable[[str], None]) -> None:
     table = path.stem
     assert any(setup.table == table for setup in SETUPS)
     untried: dict[str | None, list[str]] = {}
-    for name, operation, is_tried in [*method_rows(table), *behaviour_rows(table)]:
+    for name, is_tried in [*method_rows(table), *behaviour_rows(table)]:
         if not is_tried:
-            untried.setdefault(excuse(table, name, operation), []).append(name)
+            untried.setdefault(NOT_RUN.get((table, name)), []).append(name)
     assert untried.pop(None, []) == []
     for reason, names in untried.items():
         note(f"{table}: not run, since {reason}: {', '.join(names)}")

@@ -4,6 +4,8 @@ import asyncio
 import importlib
 import inspect
 import json
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,21 @@ async def settled(value: Any) -> Any:
     return await value if inspect.isawaitable(value) else value
 
 
+async def attempt(probe: Callable[[Any], Any], client: Any) -> str | None:
+    try:
+        await settled(probe(client))
+    except Exception as error:  # noqa: BLE001 (each client has errors of its own)
+        return f"{type(error).__name__}: {error}"
+    return None
+
+
 async def main() -> None:
     probes = importlib.import_module("probes")
+    names = json.loads(Path("plan.json").read_text())["probes"]
     client = await settled(probes.connect())
-    errors: list[str | None] = []
-    for name in json.loads(Path("plan.json").read_text())["probes"]:
-        try:
-            await settled(getattr(probes, name)(client))
-            errors.append(None)
-        except Exception as error:  # noqa: BLE001 (each client has errors of its own)
-            errors.append(f"{type(error).__name__}: {error}")
+    # coredis connects only inside an `async with`.
+    async with client if hasattr(client, "__asynccontextmanager__") else nullcontext():
+        errors = [await attempt(getattr(probes, name), client) for name in names]
     Path("errors.json").write_text(json.dumps(errors))
 
 
