@@ -49,6 +49,10 @@ impl SourceFile {
         self.unit().as_ref().map_or(&[], |unit| &unit.module.comments)
     }
 
+    pub fn forget_syntax(&mut self) {
+        self.unit.take();
+    }
+
     pub(crate) fn unit(&self) -> &Result<Unit, FileProblem> {
         self.unit.get_or_init(|| Unit::lower(self.language, &self.text))
     }

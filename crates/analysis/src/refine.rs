@@ -28,6 +28,8 @@ type Site = (Location, Aspect);
 
 struct Run {
     reached: bool,
+    /// It outgrew the evaluator, and would again with more context.
+    is_tangled: bool,
     sites: BTreeMap<Site, Vec<Observation>>,
 }
 
@@ -84,12 +86,13 @@ impl Refiner<'_> {
         let mut machine = Machine::new(self.program, self.target, self.sites, context);
         // A user that is too tangled to follow says less than the function did by itself.
         let reached = machine.run_target() && !machine.guards.overflowed();
-        let mut run = Run { reached, sites: BTreeMap::new() };
+        let is_tangled = machine.guards.overflowed();
+        let mut run = Run { reached, is_tangled, sites: BTreeMap::new() };
         for seen in machine.redis.observations.drain(..) {
             run.sites.entry((seen.at, seen.aspect)).or_default().push(seen);
         }
         // The callers of a wrapper each have a fault of their own to show, so only the tangled count.
-        let is_counted = context.len() > 1 || (!context.is_empty() && machine.guards.overflowed());
+        let is_counted = context.len() > 1 || (!context.is_empty() && is_tangled);
         self.effort += if is_counted { machine.effort() + RUN_EFFORT } else { 0 };
         self.blind_spots.append(&mut machine.redis.blind_spots);
         self.runs.entry(context.clone()).or_insert(Rc::new(run)).clone()
@@ -130,8 +133,9 @@ impl Refiner<'_> {
             Aspect::Group if seen.iter().all(|seen| seen.group.is_none()) => MAX_DEPTH_TO_CLEAR,
             _ => MAX_DEPTH,
         };
-        let is_exhausted =
-            context.len() >= limit || (self.effort > MAX_EFFORT && !context.is_empty());
+        let is_exhausted = context.len() >= limit
+            || (self.effort > MAX_EFFORT && !context.is_empty())
+            || self.run(context).is_tangled;
         if is_exhausted {
             // Users that were not followed may well pass a tag.
             if site.1 != Aspect::Keys
@@ -187,7 +191,8 @@ impl Refiner<'_> {
         users: &[User],
         is_forwarded: bool,
     ) -> Option<Vec<Observation>> {
-        let asks_all = is_forwarded || site.1 == Aspect::Keys;
+        let asks_all =
+            matches!(root, Root::Function(_)) && (is_forwarded || site.1 == Aspect::Keys);
         let mut results: Option<Vec<Observation>> = None;
         let mut answered = 0;
         for &user in users {
@@ -206,7 +211,7 @@ impl Refiner<'_> {
                     break;
                 }
             }
-            if (context.len() > 1 || !is_forwarded) && self.effort > 2 * MAX_EFFORT {
+            if (context.len() > 1 || !(asks_all && is_forwarded)) && self.effort > 2 * MAX_EFFORT {
                 // Those that answered do not speak for those that were never asked.
                 return results
                     .filter(|results| results.iter().any(|seen| !seen.findings.is_empty()));

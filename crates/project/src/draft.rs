@@ -13,11 +13,11 @@ use slotlint_rules::Rule;
 
 use crate::baseline::Baseline;
 use crate::identity::Identity;
+use crate::judged::Judged;
 use crate::scope::Scope;
 use crate::walk::{Note, language_of};
 use crate::{
     File, GroupCounts, LeftOut, Options, Problem, ProblemKind, Project, Report, Reported, paths,
-    suppress,
 };
 
 pub struct Draft<'a> {
@@ -52,14 +52,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn add(&mut self, project: &Project, requested: &Scope) {
+    pub fn add(&mut self, project: &Project, requested: &Scope, judged: Judged) {
         let first_file = self.report.files.len() as u32;
         self.add_files(project, requested);
         self.add_notes(project, requested);
 
-        let mut analysis = project.analyse(self.options);
-        apply_settings(&mut analysis, project, self.options);
-        let mut suppressed = suppress::apply(&mut analysis, project, self.options);
+        let Judged { mut analysis, mut suppressed } = judged;
         renumber(&mut analysis, &mut suppressed, first_file);
 
         let is_requested = |at: Location| self.is_requested[at.file.0 as usize];
@@ -201,23 +199,6 @@ impl<'a> Draft<'a> {
         *earlier += 1;
         self.report.findings.push(Reported { finding, fingerprint });
     }
-}
-
-/// Applies rule levels, and drops what only ever reaches a standalone server.
-fn apply_settings(analysis: &mut Analysis, project: &Project, options: &Options) {
-    let path = |at: Location| project.tree.sources.file(at.file).path.as_str();
-    let is_standalone = |at: Location| project.config.standalone_paths.covers_file(path(at));
-    analysis.findings.retain_mut(|finding| {
-        let level =
-            project.config.severity(finding.rule, finding.severity, path(finding.at), options);
-        finding.severity = level.unwrap_or(finding.severity);
-        level.is_some()
-            && !is_standalone(finding.at)
-            && !finding.redis_call.is_some_and(is_standalone)
-    });
-    analysis.groups.retain(|group| !is_standalone(group.at));
-    analysis.keys.retain(|key| !is_standalone(key.at));
-    analysis.blind_spots.retain(|spot| !is_standalone(spot.at));
 }
 
 /// Turns one project's file numbers into the report's.

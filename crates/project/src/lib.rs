@@ -9,6 +9,7 @@ mod error;
 mod file;
 mod identity;
 mod imports;
+mod judged;
 mod lines;
 mod paths;
 mod project;

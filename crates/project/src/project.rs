@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use slotlint_analysis::{Analysis, Settings};
+use slotlint_analysis::{Analysis, Settings, SourceFile};
 
 use crate::baseline::Baseline;
 use crate::config::{Config, SETTINGS_FILE};
 use crate::draft::Draft;
 use crate::imports::{self, Imports};
+use crate::judged::Judged;
 use crate::scope::Scope;
 use crate::text::{self, SOURCE_SIZE_LIMIT, Unusable};
 use crate::threads::{on_workers, start_threads};
@@ -76,7 +77,7 @@ impl Project {
     /// Checks the whole project. Files that did not change are not parsed again.
     pub fn check(&self, options: &Options) -> Report {
         let mut draft = Draft::new(options);
-        draft.add(self, &Scope::everything());
+        draft.add(self, &Scope::everything(), Judged::of(self, options));
         draft.unseen.extend(self.nested_projects().map(|path| paths::absolute(&self.root, path)));
         draft.finish()
     }
@@ -105,6 +106,18 @@ impl Project {
             ..self.config.settings.clone()
         };
         on_workers(|| slotlint_analysis::analyse(&self.tree.sources, &self.imports, &settings))
+    }
+
+    /// Frees the parsed form of every file, which a report does not need.
+    pub(crate) fn forget_syntax(&mut self) {
+        // The resolver shares the files, and so must go first.
+        self.imports = Imports::new(&self.root, &Tree::default());
+        self.tree
+            .sources
+            .files
+            .iter_mut()
+            .filter_map(Arc::get_mut)
+            .for_each(SourceFile::forget_syntax);
     }
 
     pub(crate) fn nested_projects(&self) -> impl Iterator<Item = &str> {

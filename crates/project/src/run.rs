@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::baseline::Baseline;
 use crate::draft::Draft;
+use crate::judged::Judged;
 use crate::root::{enclosing_root, folder_of};
 use crate::scope::Scope;
 use crate::text::{self, Unusable};
+use crate::threads::on_workers;
 use crate::walk::{Note, language_of};
 use crate::{Error, Options, Project, Report, paths};
 
@@ -57,6 +61,7 @@ pub fn check(request: Request) -> Result<Report, Error> {
 
     // In path order, a project comes before those nested in it, and may add them to the plan.
     let mut plan = plan(&targets, &working_directory);
+    let mut projects = Vec::new();
     while let Some((root, Part { extent, requested })) = plan.pop_first() {
         let mut project = Project::read(&root, extent)?;
         if baseline.is_none() {
@@ -70,7 +75,22 @@ pub fn check(request: Request) -> Result<Report, Error> {
         for nested in project.nested_projects().filter(|nested| requested.covers(nested)) {
             plan.entry(paths::absolute(&root, nested)).or_default().requested.add(String::new());
         }
-        draft.add(&project, &requested);
+        projects.push((project, requested));
+    }
+
+    let has_several = projects.len() > 1;
+    let judge = |(project, _): &mut (Project, Scope)| {
+        let judged = Judged::of(project, &request.options);
+        // For a lone project, freeing would just delay the report.
+        if has_several {
+            project.forget_syntax();
+        }
+        judged
+    };
+    let judged: Vec<_> =
+        on_workers(|| projects.par_iter_mut().with_max_len(1).map(judge).collect());
+    for ((project, requested), judged) in projects.iter().zip(judged) {
+        draft.add(project, requested, judged);
     }
 
     if let Some(mut baseline) = baseline {

@@ -20,8 +20,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn either(&mut self, test: Guard, then: Value, otherwise: Value) -> Value {
-        let untrue = self.guards.not(test);
-        self.choose([(test, then), (untrue, otherwise)])
+        self.choose([(test, then), (!test, otherwise)])
     }
 
     fn add_alternative(

@@ -24,7 +24,6 @@ pub struct Atoms {
     comparisons: FxHashMap<u64, Vec<(String, Guard)>>,
     /// The holes that atoms test.
     subjects: FxHashMap<u32, HoleId>,
-    resolved: FxHashMap<Guard, Guard>,
     /// How many tests are being computed, each for the sake of the one before.
     settling: usize,
     /// Tests in which the program looks at slots itself.
@@ -59,14 +58,10 @@ impl<'a> Machine<'a> {
         }
         let at = self.at(expr.span);
         let guard = self.step(|machine| match &expr.kind {
-            ExprKind::Not(inner) => {
-                let inner = machine.test(inner);
-                machine.guards.not(inner)
-            }
+            ExprKind::Not(inner) => !machine.test(inner),
             ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
                 let first = machine.test(left);
-                let goes_on =
-                    if *operator == Operator::And { first } else { machine.guards.not(first) };
+                let goes_on = if *operator == Operator::And { first } else { !first };
                 let second = if machine.is_possible(goes_on) {
                     machine.under(goes_on, |machine| machine.test(right))
                 } else {
@@ -77,7 +72,9 @@ impl<'a> Machine<'a> {
             _ => {
                 let value = machine.eval(expr);
                 let guard = machine.truth(&value, at);
-                if naming::is_about_slots(machine.source(at)) {
+                if naming::is_about_slots(machine.source(at))
+                    && machine.program.may_mean_hash_slots(machine.real(at).file)
+                {
                     machine.atoms.about_slots.push(guard);
                 }
                 guard
@@ -88,15 +85,10 @@ impl<'a> Machine<'a> {
 
     /// Whether `guard` rests on the program's own comparison of slots.
     pub fn checks_slots(&mut self, guard: Guard) -> bool {
-        let tests = self
-            .atoms
-            .about_slots
-            .clone()
-            .into_iter()
-            .filter(|&test| self.guards.decision(test).is_some());
-        tests.collect::<Vec<_>>().into_iter().any(|test| {
-            self.guards.implies(guard, test) || self.guards.and(guard, test) == Guard::FALSE
-        })
+        let mut tests = self.atoms.about_slots.clone();
+        tests.retain(|&test| self.guards.decision(test).is_some());
+        let mut sides = tests.into_iter().flat_map(|test| [test, !test]);
+        sides.any(|side| self.can_all_hold(&[guard, side]) != Some(true))
     }
 
     pub fn truth(&mut self, value: &Value, at: Location) -> Guard {
@@ -156,8 +148,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn falsity(&mut self, value: &Value, at: Location) -> Guard {
-        let truth = self.truth(value, at);
-        self.guards.not(truth)
+        !self.truth(value, at)
     }
 
     fn deferred_truth(&mut self, value: Value, at: Location) -> Guard {
@@ -169,7 +160,7 @@ impl<'a> Machine<'a> {
     }
 
     /// What a deferred test comes to, if it is worth computing.
-    fn settle_atom(&mut self, atom: u32, thorough: bool) -> Option<Guard> {
+    pub(super) fn settle_atom(&mut self, atom: u32, thorough: bool) -> Option<Guard> {
         let (value, at) = self.atoms.deferred.get(&atom).cloned()?;
         if let Value::Bool(truth) = value {
             return Some(truth);
@@ -214,33 +205,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Replaces every deferred test by what it comes to. This is kept for verdicts.
-    pub fn resolve(&mut self, guard: Guard) -> Guard {
-        let Some(Decision { atom, then, otherwise }) = self.guards.decision(guard) else {
-            return guard;
-        };
-        if let Some(&known) = self.atoms.resolved.get(&guard) {
-            return known;
-        }
-        self.atoms.resolved.insert(guard, guard);
-        let resolved = self.step(|machine| {
-            let own = machine.guards.decide(Decision {
-                atom,
-                then: Guard::TRUE,
-                otherwise: Guard::FALSE,
-            });
-            let test = machine.settle_atom(atom, true).map_or(own, |truth| machine.resolve(truth));
-            let then = if test == Guard::FALSE { test } else { machine.resolve(then) };
-            let otherwise = if test == Guard::TRUE { test } else { machine.resolve(otherwise) };
-            machine.guards.select(test, then, otherwise)
-        });
-        self.atoms.resolved.insert(guard, resolved.unwrap_or(guard));
-        resolved.unwrap_or(guard)
-    }
-
     /// Computes every test that chooses between the spellings of a key, whatever that costs.
     pub fn settle_all(&mut self, guard: Guard) {
-        for atom in self.atoms_of(guard) {
+        for atom in self.atoms_of(guard, |machine, atom| machine.guards.behind(atom)) {
             if let Some((value, _)) = self
                 .atoms
                 .deferred
@@ -249,18 +216,21 @@ impl<'a> Machine<'a> {
                 .filter(|(value, _)| !self.is_worth_testing(value, true))
             {
                 self.skim(|machine| machine.force(&value));
-                self.atoms.resolved.clear();
             }
         }
     }
 
-    /// The nearest atoms of a guard.
-    fn atoms_of(&self, guard: Guard) -> Vec<u32> {
+    /// The nearest atoms of a guard, and of whatever `meaning` says that those stand for.
+    fn atoms_of(&mut self, guard: Guard, meaning: fn(&mut Self, u32) -> Option<Guard>) -> Vec<u32> {
         let (mut pending, mut atoms) = (vec![guard], Vec::new());
         while let Some(next) = pending.pop().filter(|_| atoms.len() < 32) {
-            if let Some(decision) = self.guards.decision(next) {
-                atoms.push(decision.atom);
-                pending.extend([decision.then, decision.otherwise]);
+            if let Some(Decision { atom, then, otherwise }) = self.guards.decision(next) {
+                atoms.push(atom);
+                match meaning(self, atom) {
+                    Some(Guard::TRUE) => pending.push(then),
+                    Some(Guard::FALSE) => pending.push(otherwise),
+                    inner => pending.extend([then, otherwise].into_iter().chain(inner)),
+                }
             }
         }
         atoms
@@ -268,20 +238,13 @@ impl<'a> Machine<'a> {
 
     /// Whose users could decide a guard.
     pub fn roots_of_guard(&mut self, guard: Guard) -> Vec<Root> {
-        let resolved = self.resolve(guard);
-        let subjects =
-            self.atoms_of(resolved).into_iter().filter_map(|atom| self.atoms.subjects.get(&atom));
+        let atoms = self.atoms_of(guard, Self::meaning_of);
+        let subjects = atoms.iter().filter_map(|atom| self.atoms.subjects.get(atom));
         subjects.flat_map(|&hole| self.holes[hole].roots.clone()).collect()
     }
 
     /// A quick test, which lets some impossible guards through.
     pub fn may_hold(&mut self, guard: Guard) -> bool {
         guard == Guard::TRUE || { self.is_possible(guard) && self.prune(guard) != Guard::FALSE }
-    }
-
-    /// Whether a guard can hold on the current path, with every test in both followed.
-    pub fn is_feasible(&mut self, guard: Guard) -> bool {
-        let (path, guard) = (self.resolve(self.here.path), self.resolve(guard));
-        self.guards.overlap(path, guard)
     }
 }

@@ -117,12 +117,11 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Not(inner) => {
                 let test = self.test(inner);
-                Value::Bool(self.guards.not(test))
+                Value::Bool(!test)
             }
             ExprKind::Conditional { test, then, otherwise } => {
                 let test = self.test(test);
-                let untrue = self.guards.not(test);
-                let sides = [(test, then), (untrue, otherwise)]
+                let sides = [(test, then), (!test, otherwise)]
                     .map(|(guard, side)| (guard, self.eval_under(guard, side)));
                 let chosen = self.choose(sides);
                 self.narrow(&chosen)
@@ -242,12 +241,11 @@ impl<'a> Machine<'a> {
             Operator::Coalesce => {
                 let operands = [first.clone(), Value::Null].map(|value| Item::new(value, at));
                 let is_null = self.binary(Operator::Equal, operands, at);
-                let is_null = self.truth(&is_null, at);
-                self.guards.not(is_null)
+                !self.truth(&is_null, at)
             }
             _ => self.truth(&first, at),
         };
-        let goes_on = if operator == Operator::And { holds } else { self.guards.not(holds) };
+        let goes_on = if operator == Operator::And { holds } else { !holds };
         let second = self.eval_under(goes_on, right);
         let chosen = self.either(goes_on, second, first);
         self.narrow(&chosen)

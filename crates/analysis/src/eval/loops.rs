@@ -6,6 +6,9 @@ use super::machine::Activation;
 use super::stmt::Binding;
 use super::{Guard, Item, Machine, Value};
 
+/// In steps. Further passes of a loop that has taken this many rarely show anything new.
+const COSTLY_LOOP: usize = 1_000;
+
 impl<'a> Machine<'a> {
     pub(super) fn jump(&mut self, exits: fn(&mut Activation) -> &mut Vec<Guard>) {
         let path = std::mem::replace(&mut self.here.path, Guard::FALSE);
@@ -47,27 +50,33 @@ impl<'a> Machine<'a> {
         self.here.path = self.guards.or(self.here.path, skipped);
     }
 
-    fn max_passes(&self) -> usize {
-        match self.loop_depth {
+    /// Whether a loop that began at step `start` must end with this pass.
+    fn is_last_pass(&self, pass: usize, start: usize) -> bool {
+        let most = match self.loop_depth {
             _ if self.is_out_of_fuel() => 1,
+            _ if self.steps - start > COSTLY_LOOP => 2,
             0 => 48,
             1 => 8,
             _ => 3,
-        }
+        };
+        pass + 1 >= most
     }
 
     /// Runs `work` for each item, under its guard.
-    pub fn for_each(&mut self, mut items: Vec<Item>, mut work: impl FnMut(&mut Self, usize, Item)) {
-        let limit = self.max_passes();
-        if items.len() > limit {
-            // A guard on the last pass shows that what the loop builds is not the whole.
-            items.truncate(limit);
-            let more = self.guards.atom();
-            items[limit - 1].guard = self.guards.and(items[limit - 1].guard, more);
-        }
-        for (position, item) in items.into_iter().enumerate() {
+    pub fn for_each(&mut self, items: Vec<Item>, mut work: impl FnMut(&mut Self, usize, Item)) {
+        let (start, count) = (self.steps, items.len());
+        for (position, mut item) in items.into_iter().enumerate() {
+            let is_cut_short = position + 1 < count && self.is_last_pass(position, start);
+            if is_cut_short {
+                // A guard on the last pass shows that what the loop builds is not the whole.
+                let more = self.guards.atom();
+                item.guard = self.guards.and(item.guard, more);
+            }
             if self.is_possible(item.guard) && (position == 0 || !self.is_out_of_fuel()) {
                 self.pass(item.guard, |machine| work(machine, position, item));
+            }
+            if is_cut_short {
+                break;
             }
         }
     }
@@ -127,10 +136,11 @@ impl<'a> Machine<'a> {
         step: &'a [Stmt],
         tests_first: bool,
     ) {
-        let limit = self.max_passes();
+        let start = self.steps;
         self.breakable(|machine| {
             let mut undecided_passes = 0;
-            for pass in 0..limit {
+            for pass in 0.. {
+                let is_last = machine.is_last_pass(pass, start);
                 let mut goes_on = Guard::TRUE;
                 if let Some(test) = test.filter(|_| tests_first || pass > 0) {
                     machine.counting = true;
@@ -144,7 +154,7 @@ impl<'a> Machine<'a> {
                 if step.is_empty() || test.is_none() || !machine.is_certain(goes_on) {
                     undecided_passes += 1;
                     machine.blur_counters(step);
-                } else if pass + 1 == limit {
+                } else if is_last {
                     goes_on = machine.guards.atom();
                 }
                 // Leaving by the test is a `break` like any other.
@@ -157,7 +167,7 @@ impl<'a> Machine<'a> {
                     machine.run_all(body);
                 });
                 machine.run_all(step);
-                if undecided_passes == 2 {
+                if is_last || undecided_passes == 2 {
                     break;
                 }
             }

@@ -8,6 +8,7 @@ use slotlint_syntax::ir::{Function, Span};
 
 use super::condition::Atoms;
 use super::entry::Context;
+use super::feasibility::PROOF_BUDGET;
 use super::guard::Guards;
 use super::hole::Holes;
 use super::instance::Object;
@@ -105,8 +106,12 @@ pub struct Machine<'a> {
     /// Set while a value is computed only to see what kind it is, or how many there are.
     pub(super) is_skimming: bool,
     pub(super) loop_depth: usize,
+    /// How many operations that are not followed are waiting for their operands.
+    pub(super) opaque_depth: usize,
     /// Set while a loop's own test is evaluated.
     pub(super) counting: bool,
+    pub(super) steps: usize,
+    pub(super) proof_budget: usize,
     fuel: i64,
     reserve: i64,
     depth: usize,
@@ -159,7 +164,10 @@ impl<'a> Machine<'a> {
             done: FxHashSet::default(),
             is_skimming: false,
             loop_depth: 0,
+            opaque_depth: 0,
             counting: false,
+            steps: 0,
+            proof_budget: PROOF_BUDGET,
             fuel: FUEL,
             reserve: RESERVE
                 + 4 * program.function(target).span.range().len().max(200 * sites.len()) as i64,
@@ -260,7 +268,7 @@ impl<'a> Machine<'a> {
 
     /// Takes one step deeper, unless the stack is too deep already.
     pub(super) fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.fuel -= 1;
+        self.burn(1);
         if self.depth >= MAX_DEPTH {
             return None;
         }
@@ -270,8 +278,9 @@ impl<'a> Machine<'a> {
         Some(result)
     }
 
-    pub(super) fn burn(&mut self, steps: usize) {
+    pub fn burn(&mut self, steps: usize) {
         self.fuel -= steps as i64;
+        self.steps += steps;
     }
 
     pub fn is_out_of_fuel(&self) -> bool {
@@ -287,7 +296,7 @@ impl<'a> Machine<'a> {
     pub fn refuel(&mut self) {
         if self.reserve > 0 {
             self.reserve -= FUEL - self.fuel;
-            self.fuel = FUEL;
+            (self.fuel, self.proof_budget) = (FUEL, PROOF_BUDGET);
         }
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Machine<'a> {
     pub(super) fn has_key(&mut self, id: usize, key: &Value, at: Location) -> Option<Guard> {
         let (found, missing) = self.look_up(id, key, at);
         let is_closed = !self.maps[id].is_shared && (plain_name(key).is_some() || found.is_empty());
-        (is_closed || missing == Guard::FALSE).then(|| self.guards.not(missing))
+        (is_closed || missing == Guard::FALSE).then(|| !missing)
     }
 
     /// The values that a key may have, and when it has none.

@@ -17,6 +17,7 @@ mod cluster_test;
 mod condition;
 mod entry;
 mod expr;
+mod feasibility;
 mod generic;
 mod guard;
 mod hole;

@@ -10,6 +10,7 @@ use slotlint_syntax::ir::Name;
 
 /// A small literal of options is told by its contents, and a larger map by which one it is.
 const MAX_COMPARED_ENTRIES: usize = 3;
+const MAX_OPAQUE_DEPTH: usize = 3;
 
 impl Machine<'_> {
     pub fn lost(&mut self, at: Location) -> Value {
@@ -158,8 +159,13 @@ impl Machine<'_> {
     /// The result of an operation that is not followed: the same for the same operands.
     pub fn computed(&mut self, operation: &str, operands: &[Value], at: Location) -> HoleId {
         let mut parts = Vec::new();
+        // What lies several unknown operations back is not worth computing to tell two results apart.
+        let was_skimming = self.is_skimming;
+        self.is_skimming |= self.opaque_depth >= MAX_OPAQUE_DEPTH;
+        self.opaque_depth += 1;
         let prints: Vec<u64> =
             operands.iter().map(|operand| self.fingerprint(operand, at, &mut parts)).collect();
+        (self.is_skimming, self.opaque_depth) = (was_skimming, self.opaque_depth - 1);
         let inputs = || {
             parts.iter().filter_map(|symbol| symbol.hole()).map(|hole| &self.holes[HoleId(hole.id)])
         };

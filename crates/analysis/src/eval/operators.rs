@@ -167,14 +167,10 @@ impl<'a> Machine<'a> {
         match (left, right) {
             (Value::Null, Value::Null) => Guard::TRUE,
             (Value::Int(a), Value::Int(b)) => Guard::of(a == b),
-            (Value::Bool(a), Value::Bool(b)) => {
-                let untrue = self.guards.not(*b);
-                self.guards.select(*a, *b, untrue)
-            }
+            (Value::Bool(a), Value::Bool(b)) => self.guards.select(*a, *b, !*b),
             (Value::Count(_), Value::Int(_)) => {
                 let (below, above) = (self.less(left, right, at), self.less(right, left, at));
-                let differs = self.guards.or(below, above);
-                self.guards.not(differs)
+                !self.guards.or(below, above)
             }
             (Value::Hole(_) | Value::Import(_), Value::Bool(Guard::TRUE)) => self.truth(left, at),
             // For a value that is not known, null, empty, zero and false count as one state.
@@ -232,15 +228,14 @@ impl<'a> Machine<'a> {
                 if a < b {
                     Guard::TRUE
                 } else {
-                    self.guards.not(at_least[usize::from(b > 1)])
+                    !at_least[usize::from(b > 1)]
                 }
             }
             (Some(bound), Some(_)) if matches!(left, Value::Int(_)) && length(right).is_some() => {
                 self.longer_than(right, bound)
             }
             (Some(_), Some(bound)) if matches!(right, Value::Int(_)) && length(left).is_some() => {
-                let reaches = self.longer_than(left, bound.saturating_sub(1));
-                self.guards.not(reaches)
+                !self.longer_than(left, bound.saturating_sub(1))
             }
             _ => {
                 let operands = (self.identity(left, at), self.identity(right, at));

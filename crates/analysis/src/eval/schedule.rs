@@ -137,6 +137,7 @@ impl<'a> Machine<'a> {
         if self.language() == Language::Lua
             || self.is_awaited(call)
             || naming::is_one_of(&call.name, &["watch", "defineCommand"])
+            || self.may_build_cluster_client(call)
         {
             return true;
         }
@@ -198,6 +199,12 @@ impl<'a> Machine<'a> {
             || call.args.iter().any(|arg| {
                 self.holds_batch(&arg.item.value, 2) || self.may_be_changed(&arg.item.value, call)
             })
+    }
+
+    /// The branch that builds a cluster client is the one that holds, even where the client is not needed.
+    fn may_build_cluster_client(&self, call: &Call) -> bool {
+        (call.name.ends_with("Cluster") || call.name.ends_with("ClusterClient"))
+            && self.program.file(call.at.file).signs().imports_client
     }
 
     fn may_be_changed(&self, argument: &Value, call: &Call) -> bool {

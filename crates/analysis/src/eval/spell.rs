@@ -11,7 +11,7 @@ use crate::Location;
 const MAX_SPELLINGS: usize = 24;
 /// In bytes and pieces, over all the spellings of one value. Long Lua scripts fit.
 const MAX_WORK: usize = 400_000;
-const PIECE_COST: usize = 16;
+const PIECE_COST: usize = 400;
 
 /// A symbol, and the source text that put it there.
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ impl Machine<'_> {
         let empty = Spelling { guard: Guard::TRUE, glyphs: Vec::new(), built_at: None };
         let mut speller = Speller { spellings: vec![empty.clone()], work: 0 };
         self.spell_value(&mut speller, value, at, "");
-        self.burn(speller.work / 256);
+        self.burn(speller.work / 1024);
         if speller.work > MAX_WORK {
             let lost = self.lost_in_place_of(value, at);
             speller = Speller { spellings: vec![empty], work: 0 };

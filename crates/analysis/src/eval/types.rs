@@ -256,7 +256,7 @@ impl<'a> Machine<'a> {
                     [Shape::Text] => Guard::FALSE,
                     _ => self.atom(("list", id)),
                 };
-                if matches!(shape, Shape::Text) { self.guards.not(is_list) } else { is_list }
+                if matches!(shape, Shape::Text) { !is_list } else { is_list }
             }
             // What may be either class is the cluster one.
             (Value::Hole(id), Shape::Export(..))

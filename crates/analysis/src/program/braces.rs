@@ -6,8 +6,8 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use slotlint_syntax::Language;
 
-use super::{Program, import_name};
-use crate::{FileId, SourceFile};
+use super::{Program, import_name, surroundings};
+use crate::{FileId, SourceFile, naming};
 
 /// A brace in a short string with no spaces, quotes or path in front of it.
 static BRACE: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,7 +22,7 @@ pub fn has_key_braces(file: &SourceFile) -> bool {
         let (opening, body) =
             found.as_str().split_at(found.as_str().find(['"', '\'', '`']).unwrap_or(0));
         let next = file.text.as_bytes().get(found.end()).copied().unwrap_or_default();
-        match file.language.family() {
+        let is_kept = match file.language.family() {
             Language::Python if opening.contains(['f', 'F']) => {
                 body.contains("{{") || body.contains("}}") || (body.ends_with('{') && next == b'{')
             }
@@ -37,8 +37,28 @@ pub fn has_key_braces(file: &SourceFile) -> bool {
                 body.matches('{').count() > body.matches("${").count()
             }
             _ => !(body.len() == 2 && matches!(next, b'"' | b'\n') && body.starts_with('`')),
-        }
+        };
+        is_kept && may_be_key(&file.text, found.end() - body.len())
     })
+}
+
+/// Whether the string that opens at `quote` is like a key or a part of one, and not like JSON, a
+/// sentence or a token of some parser.
+fn may_be_key(text: &str, quote: usize) -> bool {
+    let (before, after) = surroundings(text, quote, 1);
+    let (content, rest) = after.split_once(&text[quote..=quote]).unwrap_or((after, ""));
+    let is_prose = content.contains(' ') && !content.contains('(') && !content.contains("${");
+    if is_prose || content.contains("{\"") || content.contains("{\\") {
+        return false;
+    }
+    let topics = ["key", "prefix", "tag", "queue", "namespace", "slot", "redis", "cluster"];
+    let is_joined = before.trim_end().ends_with('+') || rest.trim_start().starts_with(['+', '%']);
+    let is_name =
+        content.bytes().any(|byte| byte.is_ascii_alphanumeric()) && !content.starts_with("{{");
+    is_name
+        || is_joined
+        || content.contains(':')
+        || [before, after].iter().any(|side| naming::contains_any(side, &topics))
 }
 
 impl Program<'_> {

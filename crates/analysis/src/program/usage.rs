@@ -87,6 +87,22 @@ impl Program<'_> {
         self.usage(ecosystem(self.file(file).language)).mentions_redis
     }
 
+    /// Whether "slot" in this file may be a cluster's, and not a calendar's or a blockchain's.
+    pub fn may_mean_hash_slots(&self, file: FileId) -> bool {
+        let signs = [
+            "crc16",
+            "16384",
+            "keyslot",
+            "key_slot",
+            "hashslot",
+            "hash_slot",
+            "same_slot",
+            "sameslot",
+        ];
+        self.file(file).may_test_cluster()
+            || crate::naming::contains_any(&self.file(file).text, &signs)
+    }
+
     pub fn is_slotless(&self, file: FileId) -> bool {
         self.usage(ecosystem(self.file(file).language)).is_slotless
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use slotlint_rules::{Action, Library, Outcome, Role, Route, Signature, Situation, Verb};
 use slotlint_syntax::ir::Name;
 
-use crate::eval::{Call, Guard, Machine, Shape, Value};
+use crate::eval::{Call, Frame, Guard, Machine, Shape, Value};
 use crate::program::{ClassRef, Root, ecosystem};
 use crate::{FileId, Location, naming};
 
@@ -15,10 +15,6 @@ pub struct Client {
     pub is_cluster_class: bool,
     /// A construction or annotation shows its class, which is otherwise assumed.
     pub is_class_shown: bool,
-    /// Its own constructor is the cluster class's.
-    pub is_built_for_cluster: bool,
-    /// Where the program builds this or a standalone client, when it builds this.
-    pub chosen_when: Guard,
     /// It only ever reaches a standalone server.
     pub is_exempt: bool,
     /// It is known only by a name, so it may not be a client at all.
@@ -112,8 +108,6 @@ impl<'a> Machine<'a> {
             is_cluster_class,
             is_class_shown,
             is_exempt: verb == Verb::Unclustered && !settings.assume_cluster_client,
-            is_built_for_cluster: false,
-            chosen_when: Guard::TRUE,
             is_guessed: false,
             is_one_node: false,
             is_pipeline: matches!(verb, Verb::Pipeline | Verb::Transaction),
@@ -154,12 +148,43 @@ impl<'a> Machine<'a> {
             }
         }
         client.prefix = bound.first(Role::Prefix).map(|item| item.value.clone()).or(client.prefix);
-        client.is_built_for_cluster |= verb == Verb::Cluster;
+        if verb == Verb::Cluster {
+            self.note_cluster_client();
+        }
         client.scripts = bound.first(Role::Scripts).map(|item| item.value.clone());
         if let Some(database) = bound.first(Role::Database).filter(|_| verb == Verb::Cluster) {
             self.check_database(&client, database, call);
         }
         Some(Value::Client(Rc::new(client)))
+    }
+
+    fn note_cluster_client(&mut self) {
+        let frame = self.here.frame.clone();
+        let is_same = |own: &Option<Rc<Frame>>| {
+            own.as_ref().map(Rc::as_ptr) == frame.as_ref().map(Rc::as_ptr)
+        };
+        match self.redis.cluster_choices.iter_mut().find(|(own, _)| is_same(own)) {
+            Some((_, chosen)) => *chosen = self.guards.or(*chosen, self.here.path),
+            None => self.redis.cluster_choices.push((frame, self.here.path)),
+        }
+    }
+
+    /// Whether guards can hold on a cluster. The code is taken to reach one, so where it
+    /// chooses between a cluster client and another, whatever was set along with the first holds.
+    pub fn can_hold_on_cluster(&mut self, guards: &[Guard]) -> Option<bool> {
+        // Following the guards may be what runs the code that chooses.
+        let answer = self.can_all_hold(guards);
+        if answer != Some(true) || self.redis.cluster_choices.is_empty() {
+            return answer;
+        }
+        let mut choices = Vec::new();
+        for (_, chosen) in self.redis.cluster_choices.clone() {
+            choices.push(chosen);
+            if self.can_all_hold(&choices) != Some(true) {
+                choices.pop();
+            }
+        }
+        self.can_all_hold(&[&choices, guards].concat())
     }
 
     /// One client in place of a choice that includes any. Where it may be a cluster class, it is.
@@ -186,15 +211,6 @@ impl<'a> Machine<'a> {
             return alternatives;
         };
         let mut merged = (**best).clone();
-        // The code is taken to reach a cluster, so whatever was set along with that client holds.
-        let for_cluster = alternatives.iter().filter(
-            |(_, value)| matches!(value, Value::Client(client) if client.is_built_for_cluster),
-        );
-        let chosen_when =
-            for_cluster.fold(Guard::FALSE, |any, (guard, _)| self.guards.or(any, *guard));
-        if self.is_possible(chosen_when) {
-            merged.chosen_when = chosen_when;
-        }
         for (_, value) in alternatives {
             if let Value::Hole(hole) = value {
                 merged = merged.as_annotated(&self.shapes_of(hole)).unwrap_or(merged);

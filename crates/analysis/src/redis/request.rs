@@ -69,9 +69,7 @@ impl Machine<'_> {
             _ => Route::Pipeline,
         };
         if self.is_observing() && !client.is_exempt {
-            self.under(client.chosen_when, |machine| {
-                machine.observe_command(&client, &request, route, call)
-            });
+            self.observe_command(&client, &request, route, call);
         }
         let keys = request
             .keys

@@ -21,9 +21,8 @@ impl Machine<'_> {
         executed_at: Location,
     ) {
         let client = &*batch.client;
-        let atomic = self.resolve(batch.atomic);
-        let is_atomic =
-            atomic == Guard::TRUE || (atomic != Guard::FALSE && self.is_feasible(atomic));
+        let atomic = batch.atomic;
+        let is_atomic = atomic == Guard::TRUE || self.is_feasible(atomic);
         let operation = if is_atomic { "TRANSACTION" } else { "PIPELINE" };
         self.check_support(client, operation, Route::Method, batch.queued.len(), site);
         let (outcome, error) = self.outcome(client, operation, Route::Method);
@@ -42,8 +41,7 @@ impl Machine<'_> {
             keys.iter_mut().for_each(|key| key.command = commands[key.argument]);
             keys
         };
-        let condition =
-            self.guards.and(client.chosen_when, if is_atomic { batch.atomic } else { Guard::TRUE });
+        let condition = if is_atomic { batch.atomic } else { Guard::TRUE };
         let seen =
             self.under(condition, |machine| {
                 // Working out a key can be costly, and the first few usually show a fault.

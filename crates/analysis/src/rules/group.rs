@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
 use slotlint_keyspace::{Hole, Verdict, judge_pair};
 
 use super::key::SpelledKey;
@@ -37,11 +38,12 @@ impl Machine<'_> {
         if self.holes.equalities.is_empty() {
             return key;
         }
-        let both = self.guards.and(other.guard, key.guard);
-        let whole = self.guards.and(self.here.path, both);
         for (holds, earlier, later) in self.holes.equalities.clone().into_iter().take(COMPARED) {
             let (earlier, later) = (self.symbol(earlier), self.symbol(later));
-            if key.symbols.contains(&later) && self.guards.implies(whole, holds) {
+            if key.symbols.contains(&later)
+                && self.can_all_hold(&[self.here.path, other.guard, key.guard, !holds])
+                    != Some(true)
+            {
                 key.to_mut()
                     .symbols
                     .iter_mut()
@@ -52,19 +54,12 @@ impl Machine<'_> {
         key
     }
 
-    fn can_both_hold(&mut self, a: Guard, b: Guard) -> bool {
-        let [a, b] = [a, b].map(|guard| self.resolve(guard));
-        let both = self.guards.and(a, b);
-        self.is_feasible(both)
-    }
-
     /// `None` where no two of the keys are ever sent together.
     pub fn judge_group(
         &mut self,
         keys: &[SpelledKey],
         counts: impl Fn(&SpelledKey, &SpelledKey) -> bool,
     ) -> Option<Judgement> {
-        let were_guards_sound = !self.guards.overflowed();
         let mut pairs = Vec::new();
         for (second, b) in keys.iter().enumerate() {
             let earlier = keys[..second].iter().enumerate().take(COMPARED);
@@ -86,19 +81,35 @@ impl Machine<'_> {
             )
         });
         self.refuel();
-        let mut tested = 0;
+        let (mut tested, mut is_shown, mut has_seen_pair) = (0, true, false);
+        let mut possible_choices = FxHashMap::default();
         let worst = *pairs.iter().find(|it| {
             let [a, b] = it.pair.map(|key| keys[key].guard);
             if !self.guards.overlap(a, b) {
                 return false;
             }
-            tested += 1;
-            if it.verdict > Verdict::Unknown {
-                it.pair.into_iter().for_each(|key| self.settle_all(keys[key].choice));
+            let is_first = !std::mem::replace(&mut has_seen_pair, true);
+            // Most pairs that cannot happen have a spelling that cannot, which is cheaper to show.
+            let mut is_possible = |choice: Guard| {
+                *possible_choices.entry(choice).or_insert_with(|| {
+                    self.settle_all(choice);
+                    self.can_hold_on_cluster(&[choice]) != Some(false)
+                })
+            };
+            if it.verdict > Verdict::Unknown
+                && !it.pair.iter().all(|&key| is_possible(keys[key].choice))
+            {
+                return false;
             }
+            tested += 1;
             // Where worse pairs cannot happen, the whole call may not, and then it is not safe either.
-            let is_all_same = it.verdict == Verdict::Same && tested == 1;
-            is_all_same || tested > TESTED || self.can_both_hold(a, b)
+            let is_all_same = it.verdict == Verdict::Same && is_first;
+            if is_all_same || tested > TESTED {
+                return true;
+            }
+            let answer = self.can_hold_on_cluster(&[self.here.path, a, b]);
+            is_shown = answer.is_some();
+            answer != Some(false)
         })?;
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.
@@ -109,19 +120,11 @@ impl Machine<'_> {
                     && keys[it.pair[0]].template().tag().is_some()
             });
         let [a, b] = worst.pair.map(|key| keys[key].guard);
-        // If only the last tests overflowed, it is enough that no spelling of the two would be safe.
-        let is_always_split = || {
-            pairs
-                .iter()
-                .filter(|it| arguments(it) == arguments(&worst))
-                .all(|it| it.verdict == Verdict::Split)
-        };
-        let is_unsound = self.guards.overflowed() && !(were_guards_sound && is_always_split());
         let is_excused = worst.verdict > Verdict::Unknown
             && (has_tagged_default
                 || tested > TESTED
                 || self.here.handled
-                || is_unsound
+                || !is_shown
                 || [self.here.path, a, b].into_iter().any(|guard| self.checks_slots(guard)));
         Some(if is_excused { Judgement { verdict: Verdict::Unknown, ..worst } } else { worst })
     }

@@ -82,12 +82,12 @@ impl Machine<'_> {
                 self.add_roots(&[partner, &key], seen);
             }
             if verdict > worst.as_ref().map_or(Verdict::Unknown, |(verdict, ..)| *verdict)
-                && self.is_feasible(key.guard)
+                && self.can_hold_on_cluster(&[self.here.path, key.guard]) == Some(true)
             {
                 worst = Some((verdict, key, partner));
             }
         }
-        if let Some((verdict, key, partner)) = worst.filter(|_| !self.guards.overflowed()) {
+        if let Some((verdict, key, partner)) = worst {
             seen.findings.push(self.undeclared_key_finding(seen.at, verdict, &key, partner));
         }
     }

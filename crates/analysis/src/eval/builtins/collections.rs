@@ -148,7 +148,7 @@ impl Machine<'_> {
                         .get(position)
                         .is_some_and(|item| item.guard == crate::eval::Guard::TRUE)
                 }) {
-                    self.lists[id][position].guard = self.guards.not(since);
+                    self.lists[id][position].guard = !since;
                 }
                 return Some(taken);
             }
