@@ -35,6 +35,8 @@ pub struct Library {
     pub flattens_lists: bool,
     /// On the standalone class, a pipeline is a transaction unless told otherwise.
     pub atomic_by_default: bool,
+    /// From this version, a pipeline is executed at the end of its `with`.
+    pub executes_on_exit: Option<[u32; 3]>,
     /// It has only the listed methods, not one for each command.
     pub closed: bool,
     /// Endings that make a variant of a command's method, in lower case.
@@ -89,7 +91,9 @@ impl Ecosystem {
                         "iovalkey"
                     ]
                 }
-                Ecosystem::Go => tables!["go-redis", "rueidis", "rueidiscompat", "redigo"],
+                Ecosystem::Go => {
+                    tables!["go-redis", "rueidis", "valkey-go", "rueidiscompat", "redigo"]
+                }
             })
         })
     }
@@ -133,6 +137,8 @@ impl Library {
         self.takes_context |= base.takes_context;
         self.flattens_lists |= base.flattens_lists;
         self.atomic_by_default |= base.atomic_by_default;
+        self.closed |= base.closed;
+        fill(&mut self.key_steps, &base.key_steps);
         self.suffixes.extend_from_slice(&base.suffixes);
         self.behaviour.extend_from_slice(&base.behaviour);
         fill(&mut self.exports, &base.exports);

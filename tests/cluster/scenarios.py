@@ -98,10 +98,6 @@ def scenarios_of(family: Json, kind: str) -> Iterator[Scenario]:
             yield Scenario(f"{kind} method {name}", "method", name.split()[0], body)
 
 
-def is_missed(family: Json, scenario: Scenario) -> bool:
-    return "missed" in family and bool(re.search(family["missed"], scenario.title))
-
-
 def is_offered(client: Json, scenario: Scenario) -> bool:
     text = f"{scenario.title} {scenario.body}"
     is_lacking = "lacks" in client and re.search(client["lacks"], text)

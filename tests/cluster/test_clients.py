@@ -15,7 +15,7 @@ import pytest
 
 import servers
 from projects import Json, Project, server_release
-from scenarios import Scenario, Setup, command_rows, is_missed, setups
+from scenarios import Scenario, Setup, command_rows, setups
 from servers import HOST, PRIMARIES, Cluster, Server, Words, owner
 
 LUA = "return 1"
@@ -246,13 +246,8 @@ def test_client(
     note(f"{setup.name}: {', '.join(f'{n} {outcome}' for outcome, n in tally.most_common())}")
     if skipped := {it.operation for it in setup.scenarios if it not in groups}:
         note(f"  not run in full, since the server is too old: {' '.join(sorted(skipped))}")
-    missed = [it for it in groups if is_missed(setup.family, it)]
-    if missed:
-        note(
-            f"  known to go unreported: {', '.join(f'{it.route} {it.operation}' for it in missed)}"
-        )
-    faults = [f"{it.title}: no longer missed" for it in missed if groups[it][-1].message()]
-    for scenario in groups.keys() - missed:
-        faults += [f"{scenario.title}: {fault}" for fault in disagreements(groups[scenario])]
+    faults = []
+    for scenario, tried in groups.items():
+        faults += [f"{scenario.title}: {fault}" for fault in disagreements(tried)]
     if faults:
         pytest.fail("\n".join(sorted(faults)), pytrace=False)

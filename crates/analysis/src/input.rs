@@ -9,7 +9,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Name, Span};
 
 use crate::FileProblem;
-use crate::program::{Signs, Unit, confine, has_key_braces, imported_names};
+use crate::program::{Braces, Signs, Unit, confine, imported_names, key_braces};
 
 /// An index into [`Sources::files`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ pub struct SourceFile {
     unit: OnceLock<Result<Unit, FileProblem>>,
     signs: OnceLock<Signs>,
     may_test_cluster: OnceLock<bool>,
-    has_key_braces: OnceLock<bool>,
+    key_braces: OnceLock<Braces>,
     imported_names: OnceLock<FxHashSet<Name>>,
 }
 
@@ -39,7 +39,7 @@ impl SourceFile {
             unit: OnceLock::new(),
             signs: OnceLock::new(),
             may_test_cluster: OnceLock::new(),
-            has_key_braces: OnceLock::new(),
+            key_braces: OnceLock::new(),
             imported_names: OnceLock::new(),
         }
     }
@@ -70,8 +70,8 @@ impl SourceFile {
         })
     }
 
-    pub(crate) fn has_key_braces(&self) -> bool {
-        *self.has_key_braces.get_or_init(|| has_key_braces(self))
+    pub(crate) fn key_braces(&self) -> Braces {
+        *self.key_braces.get_or_init(|| key_braces(self))
     }
 
     pub(crate) fn imported_names(&self) -> &FxHashSet<Name> {

@@ -126,7 +126,8 @@ impl Refiner<'_> {
                 true
             }
         });
-        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded) && !has_error(&seen);
+        let is_forwarded = seen.iter().any(|seen| seen.is_forwarded)
+            && (site.1 == Aspect::Script || !has_error(&seen));
         let limit = match site.1 {
             Aspect::Keys => MAX_DEPTH_FOR_TAGS,
             _ if has_error(&seen) => MAX_DEPTH_TO_CLEAR,
@@ -141,6 +142,7 @@ impl Refiner<'_> {
             if site.1 != Aspect::Keys
                 && !is_forwarded
                 && !has_error(&seen)
+                && self.program.has_tags(site.0.file)
                 && roots.iter().any(|&root| !self.program.users(root).is_empty())
             {
                 seen.iter_mut().filter(|seen| seen.has_open_prefix).for_each(withdraw_doubt);

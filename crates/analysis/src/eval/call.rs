@@ -311,6 +311,7 @@ impl<'a> Machine<'a> {
                 && self.function(closure.function).name.is_none()
                 && (self.is_watched(closure.function)
                     || self.has_open_batch()
+                    || self.changes_own_variables(&closure)
                     || self.is_observing())
             {
                 let repeats =

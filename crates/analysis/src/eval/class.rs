@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{Class, ClassKind, FunctionKind, Owner, Type};
+use slotlint_syntax::ir::{Class, ClassId, ClassKind, FunctionId, FunctionKind, Owner, Type};
 
 use super::machine::Here;
 use super::types::Typed;
 use super::value::Closure;
 use super::{Call, Frame, HoleId, Machine, Shape, Value};
-use crate::Location;
-use crate::program::{ClassRef, FunctionRef, Root};
+use crate::program::{ClassRef, FunctionRef, Root, mentions};
+use crate::{FileId, Location};
 
 const MAX_ANCESTORS: usize = 12;
 
@@ -30,22 +30,27 @@ impl<'a> Machine<'a> {
                 let named = self.detached(method.file, |machine| machine.read(name, at));
                 if let Value::Class(class) = self.force(&named) { Some(class) } else { None }
             }
-            Owner::Named(name) => {
-                let module = &self.unit(method.file).module;
-                let class = module.classes.iter().position(|class| class.name == name).map(|id| {
-                    ClassRef::Declared(method.file, slotlint_syntax::ir::ClassId(id as u32))
-                });
-                class.or_else(|| {
-                    let id = module.functions.iter().position(|function| {
-                        function.name.as_ref() == Some(name) && function.owner.is_none()
-                    })?;
-                    Some(ClassRef::Prototype(FunctionRef {
-                        id: slotlint_syntax::ir::FunctionId(id as u32),
-                        ..method
-                    }))
-                })
-            }
+            Owner::Named(name) => self.class_named(method.file, name).or_else(|| {
+                // A mixin is given the class by the file that has it.
+                let importers = self.program.importers(method.file);
+                importers.into_iter().find_map(|file| self.class_named(file, name))
+            }),
         }
+    }
+
+    fn class_named(&self, file: FileId, name: &str) -> Option<ClassRef> {
+        if !mentions(&self.program.file(file).text, name) {
+            return None;
+        }
+        let module = &self.unit(file).module;
+        let class = (0..).map(ClassId).zip(&module.classes).find(|(_, class)| class.name == name);
+        class.map(|(id, _)| ClassRef::Declared(file, id)).or_else(|| {
+            let mut functions = (0..).map(FunctionId).zip(&module.functions);
+            let (id, _) = functions.find(|(_, function)| {
+                function.name.as_deref() == Some(name) && function.owner.is_none()
+            })?;
+            Some(ClassRef::Prototype(FunctionRef { file, id }))
+        })
     }
 
     /// Evaluates what a class's own text holds, in the scope around it.
@@ -106,12 +111,12 @@ impl<'a> Machine<'a> {
             Some(FunctionRef { file, id: *self.unit(file).index.methods.get(owner)?.get(name)? })
         };
         in_file(class.file()).or_else(|| {
-            let is_go = self.language_of(class.file()) == Language::Go;
-            is_go
-                .then(|| self.program.declaring_method(class.file(), owner, name))?
-                .iter()
-                .copied()
-                .find_map(in_file)
+            let files = match self.language_of(class.file()) {
+                Language::Go => self.program.declaring_method(class.file(), owner, name),
+                Language::JavaScript => self.program.extending_prototype(owner, name),
+                _ => return None,
+            };
+            files.iter().copied().find_map(in_file)
         })
     }
 

@@ -52,6 +52,15 @@ impl<'a> Machine<'a> {
         guard
     }
 
+    pub(super) fn equals_constant(&mut self, value: &Value, constant: &str, at: Location) -> Guard {
+        let subject = self.identity(value, at);
+        let guard = self.one_of(subject, constant);
+        if let (&Value::Hole(hole), Some(decision)) = (value, self.guards.decision(guard)) {
+            self.atoms.subjects.insert(decision.atom, hole);
+        }
+        guard
+    }
+
     pub(super) fn test(&mut self, expr: &'a Expr) -> Guard {
         if let Some(holds) = self.cluster_test(expr) {
             return Guard::of(holds);

@@ -50,6 +50,8 @@ pub struct HoleInfo<'a> {
     /// Whose users could tell its value.
     pub roots: Vec<Root>,
     pub ty: Option<Typed<'a>>,
+    /// It is a client's method whose name its `roots` could tell.
+    pub is_unnamed_method: bool,
 }
 
 #[derive(Default)]
@@ -113,6 +115,7 @@ impl<'a> Holes<'a> {
             foreign: None,
             roots: Vec::new(),
             ty: None,
+            is_unnamed_method: false,
         });
         HoleId(self.all.len() as u32 - 1)
     }
@@ -160,6 +163,7 @@ impl<'a> Holes<'a> {
                 name: hole.name.clone(),
                 is_nameless: hole.is_nameless,
                 member_of: None,
+                is_unnamed_method: false,
                 ty: None,
                 ..from
             };

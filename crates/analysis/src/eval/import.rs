@@ -18,12 +18,21 @@ impl<'a> Machine<'a> {
 
     /// `require` of a computed path: the module for Redis, of those in the folder that it names.
     pub(super) fn computed_import(&mut self, specifier: &Value, at: Location) -> Value {
-        if let Some(specifier) = self.constant(specifier, at) {
+        let spellings = self.spell(specifier, at).into_iter();
+        let modules: Vec<_> =
+            spellings.map(|spelling| (spelling.guard, self.spelled_import(spelling, at))).collect();
+        if modules.is_empty() { self.unseen(at) } else { self.choose(modules) }
+    }
+
+    fn spelled_import(&mut self, mut spelling: super::Spelling, at: Location) -> Value {
+        if let Some(first) =
+            spelling.glyphs.first_mut().filter(|first| self.source(first.at) == "__dirname")
+        {
+            first.symbol = slotlint_keyspace::Symbol::Byte(b'.');
+        }
+        if let Some(specifier) = spelling.literal() {
             return self.import(at.file, &specifier);
         }
-        let Some(spelling) = self.spell(specifier, at).into_iter().next() else {
-            return self.unseen(at);
-        };
         let literal = |glyphs: &mut dyn Iterator<Item = &super::Glyph>| {
             glyphs.map_while(|glyph| glyph.byte()).collect::<Vec<u8>>()
         };

@@ -171,7 +171,7 @@ impl<'a> Machine<'a> {
                     .step(|machine| machine.look_up_in_spread(&own, &key, at))
                     .unwrap_or((Guard::FALSE, Value::Null)),
                 (Some(value), Some(own_name)) if name.is_none() => {
-                    (self.one_of(identity, &own_name), value)
+                    (self.equals_constant(&key, &own_name, at), value)
                 }
                 (Some(value), own_name) => {
                     let is_same = own_name.is_some() || self.identity(&own.value, at) == identity;
@@ -319,6 +319,7 @@ impl<'a> Machine<'a> {
             .and_then(|entry| entry.value.clone());
         match stored.map(|value| self.any_one(&value, at)) {
             Some(value @ (Value::Client(_) | Value::Object(_))) => value,
+            Some(Value::Script(script)) => Value::Script(script.with_unseen_source()),
             _ => Value::Hole(self.computed("entry", &[Value::Map(id), key], at)),
         }
     }

@@ -66,6 +66,16 @@ impl<'a> Machine<'a> {
                 Some(value) if !matches!(value, Value::Null) => value,
                 _ => self.recall_member(*id, name, at),
             },
+            Value::Class(class) if name == "__name__" => {
+                Value::literal(self.program.class_name(*class), at)
+            }
+            Value::Function(closure)
+                if name == "name"
+                    && self.function(closure.function).kind == FunctionKind::Constructor
+                    && let Some(class) = self.owner_of(closure.function) =>
+            {
+                Value::literal(self.program.class_name(class), at)
+            }
             Value::Class(class) => self
                 .class_member(*class, name, &owner, at)
                 .unwrap_or_else(|| self.unknown_member(&owner, name, at)),
@@ -140,10 +150,13 @@ impl<'a> Machine<'a> {
 
     pub fn member_hole(&mut self, owner: HoleId, name: &str) -> HoleId {
         let path = format!("{}.{name}", self.holes[owner].name);
+        let names_class = matches!(name, "__name__" | "__qualname__" | "__module__")
+            || path.ends_with(".constructor.name");
         self.holes.derive(owner, name, &path, |hole, _| {
             hole.member_of = Some((owner, name.into()));
             if hole.kind == HoleKind::Unseen
-                && matches!(name, "hex" | "year" | "month" | "day" | "hour" | "minute")
+                && (names_class
+                    || matches!(name, "hex" | "year" | "month" | "day" | "hour" | "minute"))
             {
                 hole.kind = HoleKind::Plain;
             }

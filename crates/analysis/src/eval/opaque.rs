@@ -22,7 +22,7 @@ impl Machine<'_> {
         let id = self.holes.add(self.source(at), HoleKind::Lost);
         let has_braces_near = [self.real(at).file, self.target.file]
             .into_iter()
-            .any(|file| self.program.may_pass_braces(file));
+            .any(|file| self.program.may_pass_tags(file));
         (self.holes[id].is_out_of_reach, self.holes[id].is_computed) = (!has_braces_near, true);
         Value::Hole(id)
     }

@@ -190,10 +190,7 @@ impl<'a> Machine<'a> {
                 (Some(a), Some(b)) => Guard::of(a == b),
                 (Some(_), None) => self.equal(right, left, at),
                 (None, Some(text)) if text.is_empty() => self.falsity(left, at),
-                (None, Some(text)) => {
-                    let subject = self.identity(left, at);
-                    self.one_of(subject, &text)
-                }
+                (None, Some(text)) => self.equals_constant(left, &text, at),
                 (None, None) => {
                     let (a, b) = (self.identity(left, at), self.identity(right, at));
                     if a == b { Guard::TRUE } else { self.atom(("==", a.min(b), a.max(b))) }

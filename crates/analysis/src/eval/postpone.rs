@@ -171,6 +171,11 @@ impl<'a> Machine<'a> {
                         .is_some_and(|name| self.is_awaited(&Call::bare(name, self.at(expr.span))));
                 }
                 ExprKind::Call { callee, args, .. } => {
+                    // As in `isDue && jobs.push(job)`.
+                    if matches!(&callee.kind, ExprKind::Member(_, name) if crate::naming::is_mutator(name))
+                    {
+                        touch(footprint, callee, false);
+                    }
                     let mut names = std::iter::once(&**callee)
                         .chain(args.iter().map(|arg| &arg.value))
                         .filter_map(last_name);

@@ -48,6 +48,12 @@ impl<'a> Machine<'a> {
                     {
                         return Value::Null;
                     }
+                    // The code that sets it may not have been reached.
+                    _ if self.is_out_of_fuel()
+                        && !matches!(declared.map(|typed| typed.ty), Some(Type::Named(_))) =>
+                    {
+                        return self.out_of_reach(at);
+                    }
                     _ => {}
                 }
                 let hole = self.member_hole(self.objects[id].identity, name);

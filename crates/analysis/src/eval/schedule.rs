@@ -4,7 +4,6 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId, FunctionKind, Span};
 
 use super::{Call, Cost, Machine, Value};
-use crate::program::mentions;
 use crate::program::walk::last_name;
 use crate::{Location, naming};
 
@@ -156,9 +155,11 @@ impl<'a> Machine<'a> {
             let value = self.peek(&arg.item.value);
             self.sees_reassignment(&value, matches!(&value, Value::Function(closure) if self.function(closure.function).name.is_none()))
         };
-        let fills_list = matches!(call.name.as_str(), "map" | "filter")
-            && call.args.iter().any(|arg| mentions(self.source(arg.item.at), "push"));
-        if fills_list || call.args.iter().any(sees_change) {
+        let fills_list = |arg: &super::Argument| {
+            matches!(call.name.as_str(), "map" | "filter")
+                && matches!(&arg.item.value, Value::Function(closure) if self.unit(closure.function.file).index.facts(closure.function.id).changes_outer)
+        };
+        if call.args.iter().any(|arg| fills_list(arg) || sees_change(arg)) {
             return true;
         }
         let is_stateful = self.any_alternative(target, &|target| match target {
@@ -207,6 +208,12 @@ impl<'a> Machine<'a> {
             && self.program.file(call.at.file).signs().imports_client
     }
 
+    /// Whether a callback changes variables that the code on the way to the target may read.
+    pub(super) fn changes_own_variables(&self, callback: &super::value::Closure) -> bool {
+        let function = callback.function;
+        self.unit(function.file).index.facts(function.id).changes_outer && self.is_on_the_way()
+    }
+
     fn may_be_changed(&self, argument: &Value, call: &Call) -> bool {
         let is_logging = || {
             call.receiver.is_some_and(|receiver| {
@@ -233,6 +240,7 @@ impl<'a> Machine<'a> {
                     self.function(closure.function).parent != Some(FunctionId::TOP_LEVEL);
                 is_inline
                     && (self.has_open_batch()
+                        || self.changes_own_variables(closure)
                         || naming::contains_any(&call.name, &["each"])
                         || (call.name == "on" && self.is_observing()))
             }

@@ -245,7 +245,13 @@ impl<'a> Machine<'a> {
                 });
             }
             ExprKind::Index(owner, key) => {
-                let is_nested = matches!(owner.kind, ExprKind::Index(..));
+                // Nothing else would ever compute such an owner, so the change would be lost.
+                let is_nested = match &owner.kind {
+                    ExprKind::Member(object, _) => {
+                        matches!(&object.kind, ExprKind::Name(name) if matches!(name.as_str(), "self" | "this" | "cls"))
+                    }
+                    kind => matches!(kind, ExprKind::Index(..)),
+                };
                 let (owner, key) = (self.eval(owner), self.eval(key));
                 let owner =
                     if is_nested { self.skim(|machine| machine.force(&owner)) } else { owner };

@@ -67,6 +67,11 @@ impl<'a> Machine<'a> {
                             }
                             shapes.push(Shape::Class(class));
                         }
+                        Value::Function(closure)
+                            if self.language_of(file) == Language::JavaScript =>
+                        {
+                            shapes.push(Shape::Class(ClassRef::Prototype(closure.function)))
+                        }
                         Value::Client(client) => shapes.extend(
                             client
                                 .type_export()

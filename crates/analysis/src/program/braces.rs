@@ -17,8 +17,17 @@ static BRACE: LazyLock<Regex> = LazyLock::new(|| {
     .expect("a valid pattern")
 });
 
-pub fn has_key_braces(file: &SourceFile) -> bool {
-    BRACE.find_iter(&file.text).any(|found| {
+/// What the strings of a file that are like keys hold, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Braces {
+    None,
+    /// `{}`, which can be a fault, but no tag.
+    Empty,
+    Tag,
+}
+
+pub fn key_braces(file: &SourceFile) -> Braces {
+    let judge = |found: regex::Match| {
         let (opening, body) =
             found.as_str().split_at(found.as_str().find(['"', '\'', '`']).unwrap_or(0));
         let next = file.text.as_bytes().get(found.end()).copied().unwrap_or_default();
@@ -38,8 +47,13 @@ pub fn has_key_braces(file: &SourceFile) -> bool {
             }
             _ => !(body.len() == 2 && matches!(next, b'"' | b'\n') && body.starts_with('`')),
         };
-        is_kept && may_be_key(&file.text, found.end() - body.len())
-    })
+        match is_kept && may_be_key(&file.text, found.end() - body.len()) {
+            false => Braces::None,
+            true if body.replace("{}", "").contains(['{', '}']) => Braces::Tag,
+            true => Braces::Empty,
+        }
+    };
+    BRACE.find_iter(&file.text).map(judge).max().unwrap_or(Braces::None)
 }
 
 /// Whether the string that opens at `quote` is like a key or a part of one, and not like JSON, a
@@ -63,6 +77,14 @@ fn may_be_key(text: &str, quote: usize) -> bool {
 
 impl Program<'_> {
     pub fn may_pass_braces(&self, file: FileId) -> bool {
+        self.may_pass(file, Braces::Empty)
+    }
+
+    pub fn may_pass_tags(&self, file: FileId) -> bool {
+        self.may_pass(file, Braces::Tag)
+    }
+
+    fn may_pass(&self, file: FileId, least: Braces) -> bool {
         let by_name = self.by_import_name.get_or_init(|| {
             let mut by_name: FxHashMap<slotlint_syntax::ir::Name, Vec<FileId>> =
                 FxHashMap::default();
@@ -77,9 +99,9 @@ impl Program<'_> {
         let names = file.imported_names().iter().map(|name| name.as_str()).chain(own_package);
         let imported =
             names.filter_map(|name| by_name.get(name)).flatten().map(|&id| self.file(id));
-        file.has_key_braces()
+        file.key_braces() >= least
             || imported
                 .filter(|other| other.language.family() == file.language.family())
-                .any(SourceFile::has_key_braces)
+                .any(|other| other.key_braces() >= least)
     }
 }

@@ -77,7 +77,12 @@ impl Program<'_> {
                         .flatten()
                         .map(|&id| FunctionRef { file, id });
                     users.extend(
-                        callers.filter(|&caller| root != Root::Function(caller)).map(User::Caller),
+                        callers
+                            .filter(|&caller| {
+                                ![Root::Function(caller), Root::Class(ClassRef::Prototype(caller))]
+                                    .contains(&root)
+                            })
+                            .map(User::Caller),
                     );
                 }
                 if matches!(root, Root::Class(_)) {
@@ -168,7 +173,7 @@ impl Program<'_> {
     }
 
     /// The files whose imports end in the name of this module or package.
-    fn importers(&self, home: FileId) -> Vec<FileId> {
+    pub fn importers(&self, home: FileId) -> Vec<FileId> {
         let source = self.file(home);
         let imports =
             |&file: &FileId| self.file(file).imported_names().contains(import_name(source));

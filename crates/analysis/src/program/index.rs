@@ -42,6 +42,8 @@ pub struct FunctionFacts {
     pub reassigned: FxHashSet<Name>,
     pub writes_fields: bool,
     pub has_loop: bool,
+    /// It, or a function inside it, changes a variable of a function around it.
+    pub changes_outer: bool,
 }
 
 fn add<T: PartialEq>(table: &mut ByName<T>, name: &str, item: T) {
@@ -79,8 +81,18 @@ impl Index {
                 .extend(facts.variables.iter().filter(|_| id != FunctionId::TOP_LEVEL).cloned());
             index.functions.push(facts);
         }
-        for (id, name) in writes {
-            if id != FunctionId::TOP_LEVEL && !index.is_local(module, id, name) {
+        for (id, name) in writes.into_iter().filter(|&(id, _)| id != FunctionId::TOP_LEVEL) {
+            let mut inner = Vec::new();
+            let mut outward = std::iter::successors(Some(id), |&id| module.function(id).parent);
+            let is_local = outward.any(|id| {
+                let declares =
+                    id != FunctionId::TOP_LEVEL && index.facts(id).variables.contains(name);
+                inner.extend((!declares).then_some(id));
+                declares
+            });
+            if is_local {
+                inner.iter().for_each(|id| index.functions[id.0 as usize].changes_outer = true);
+            } else {
                 add(&mut index.global_writers, name, id);
             }
         }

@@ -21,7 +21,7 @@ use slotlint_rules::Ecosystem;
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{ClassId, Function, FunctionId, Module, Name};
 
-pub use braces::has_key_braces;
+pub use braces::{Braces, key_braces};
 pub use callers::is_distinctive;
 pub use imports::{import_name, imported_names};
 pub use index::Index;
@@ -140,6 +140,7 @@ pub struct Program<'a> {
     methods: Memo<(FileId, String), [String]>,
     users: Memo<(Root, bool), [User]>,
     script_names: OnceLock<Option<rustc_hash::FxHashSet<String>>>,
+    lua_names: OnceLock<FxHashMap<String, (FileId, Option<i64>)>>,
     by_import_name: OnceLock<FxHashMap<Name, Vec<FileId>>>,
     usage: [OnceLock<usage::Usage>; 3],
 }
@@ -163,6 +164,7 @@ impl<'a> Program<'a> {
             methods: Memo::new(),
             users: Memo::new(),
             script_names: OnceLock::new(),
+            lua_names: OnceLock::new(),
             by_import_name: OnceLock::new(),
             usage: Default::default(),
         }

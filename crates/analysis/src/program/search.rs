@@ -140,6 +140,14 @@ impl Program<'_> {
         })
     }
 
+    /// The files that assign `Owner.prototype.name`.
+    pub fn extending_prototype(&self, owner: &str, name: &str) -> Arc<[FileId]> {
+        let place = format!("{owner}.prototype");
+        let extending = self.mentioning(Language::JavaScript, &place);
+        let place = format!("{place}.{name}");
+        extending.iter().copied().filter(|&id| mentions(&self.file(id).text, &place)).collect()
+    }
+
     pub fn constructing(&self, file: FileId, name: &str) -> Arc<[FileId]> {
         self.in_package(file, "{}", name, |before, after, _| {
             after.starts_with(['{', '[']) || before.ends_with("new(")
@@ -195,6 +203,25 @@ impl Program<'_> {
                 .into_iter()
                 .collect()
         })
+    }
+
+    /// The first Lua file `name.lua`, or `name-N.lua` with its number.
+    pub fn lua_file_named(&self, name: &str) -> Option<(FileId, Option<i64>)> {
+        let by_name = self.lua_names.get_or_init(|| {
+            let mut by_name = FxHashMap::default();
+            for id in self.files().filter(|&id| self.file(id).language == Language::Lua) {
+                let stem = super::stem(&self.file(id).path);
+                let numbered = stem
+                    .rsplit_once('-')
+                    .and_then(|(name, count)| Some((name, Some(count.parse().ok()?))));
+                let (name, count) = numbered.unwrap_or((stem, None));
+                by_name
+                    .entry(slotlint_rules::normalise(&name.replace('-', "")))
+                    .or_insert((id, count));
+            }
+            by_name
+        });
+        by_name.get(&slotlint_rules::normalise(name)).copied()
     }
 
     /// The Lua file that a program names by a path, which may be relative to anything.

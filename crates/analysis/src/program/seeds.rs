@@ -59,7 +59,10 @@ impl Program<'_> {
             // A script that is added to a client may have any name.
             let may_call_script = defines_scripts
                 && file.language.family() == Language::JavaScript
-                && (signs.says_redis || !sites.is_empty() || signs.defines_scripts);
+                && (signs.says_redis
+                    || !sites.is_empty()
+                    || signs.defines_scripts
+                    || (has_unnamed_scripts && file.text.contains("lient")));
             if self.settings.skip_prefilter
                 || self.settings.inventory && signs.says_redis
                 || may_call_script
@@ -71,6 +74,9 @@ impl Program<'_> {
                             && (naming::is_raw_client(site.receiver())
                                 || naming::names_client(site.receiver()))
                             && site.may_pass_key()
+                            && (signs.says_redis
+                                || !signs.sites.is_empty()
+                                || self.lua_file_named(site.name).is_some())
                     };
                     configured.contains(&site.name)
                         || configured.contains(&site.receiver())
@@ -95,7 +101,7 @@ impl Program<'_> {
     /// empty name where one is computed.
     fn script_names(&self) -> Option<&FxHashSet<String>> {
         static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-            let forms = r#"(?-u)defineCommand\(\s*['"`](\w+)|defineCommand\(\s*()\w|(\w+)\s*[:=]\s*(?:defineScript\(|\{\s*numberOfKeys)"#;
+            let forms = r#"(?-u)defineCommand\(\s*['"`](\w+)|defineCommand\(\s*()\w|(\w+)\s*[:=]\s*(?:(?:\w+\.)?defineScript\(|\{\s*numberOfKeys)"#;
             Regex::new(forms).expect("a valid pattern")
         });
         let find = || {

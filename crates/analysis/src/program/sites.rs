@@ -60,8 +60,9 @@ static BINDING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// What makes a script or a client's method into a function of another name.
-static CALLABLE_MAKERS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"register_script|promisify|\.bind\(|\.[a-zA-Z_]{3,16};?\r?\n"));
+static CALLABLE_MAKERS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"register_script|promisify|getattr\(|\.bind\(|\.[a-zA-Z_]{3,16};?\r?\n")
+});
 /// A method that is passed on, not called.
 static METHOD_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.[a-z_]{3,16}[,)]"));
 
@@ -111,8 +112,13 @@ impl Signs {
                 {
                     self.sites.push(site.name_end as u32)
                 }
-                None if self.says_redis && site.is_script_or_constructor(file, &bound) => {
+                None if (self.says_redis && site.is_script_or_constructor(file, &bound))
+                    || site.is_module_command(file.language) =>
+                {
                     self.sites.push(site.name_end as u32)
+                }
+                None if file.language == Language::Python && site.after.starts_with("keys=") => {
+                    self.weak_sites.push(site.name_end as u32)
                 }
                 None => {}
             }
@@ -220,9 +226,10 @@ pub fn call_sites(text: &str) -> impl Iterator<Item = Site<'_>> {
             .position(|&byte| !is_name_byte(byte))
             .unwrap_or(name_end);
         let start = name_end - length;
-        let name = text
-            .get(start..name_end)
-            .filter(|name| (!name.is_empty() || bytes[..open].ends_with(b"]")) && length < 64)?;
+        let name = text.get(start..name_end).filter(|name| {
+            (!name.is_empty() || bytes[..open].ends_with(b"]") || follows_getattr(text, open))
+                && length < 64
+        })?;
         let lead = bytes[..start].trim_ascii_end();
         let before = if name.is_empty() {
             Some(&text[..open])
@@ -231,6 +238,11 @@ pub fn call_sites(text: &str) -> impl Iterator<Item = Site<'_>> {
         };
         Some(Site { name, name_end, before, after: &text[open + 1..] })
     })
+}
+
+/// Whether the parenthesis at `open` calls what `getattr(client, name)` gives.
+fn follows_getattr(text: &str, open: usize) -> bool {
+    text[..open].ends_with(')') && naming::last_segment(surroundings(text, open, 0).0) == "getattr"
 }
 
 impl<'t> Site<'t> {
@@ -339,9 +351,18 @@ impl<'t> Site<'t> {
             _ => {
                 is_likely
                     || ((is_possible || (deals_with_redis && word.name == "set"))
-                        && file.has_key_braces())
+                        && file.key_braces() > super::Braces::None)
             }
         }
+    }
+
+    /// As in `client.ts().madd(…)`.
+    fn is_module_command(&self, language: Language) -> bool {
+        let module = self.before.map_or("", |before| before.trim_end_matches("()"));
+        [".ts", ".cms", ".tdigest", ".tDigest"].iter().any(|name| {
+            module.ends_with(name)
+                && lookup(language, &format!("{}{}", &name[1..], self.name)).is_some()
+        })
     }
 
     fn is_script_or_constructor(&self, file: &SourceFile, bound: &Bound) -> bool {
@@ -359,7 +380,10 @@ impl<'t> Site<'t> {
                 && file.imported_names().iter().any(|name| name.starts_with("bull"))
         };
         match file.language.family() {
-            _ if self.name.is_empty() && naming::is_raw_client(self.receiver()) => true,
+            _ if self.name.is_empty() => {
+                naming::is_raw_client(self.receiver())
+                    || naming::contains_any(self.receiver(), &["script", "lua", "getattr"])
+            }
             _ if (!self.name.is_empty() && bound.callables.contains(self.name))
                 || selects_database() =>
             {

@@ -18,6 +18,7 @@ pub struct Usage {
     is_slotless: bool,
     /// Some client is given a `keyPrefix` with a hash tag.
     has_tagged_prefix: bool,
+    has_tags: bool,
 }
 
 /// Whether a file's text imports a library.
@@ -76,6 +77,9 @@ impl Program<'_> {
                         .iter()
                         .any(|file| SLOTLESS.iter().any(|package| file.text.contains(package))),
                 libraries,
+                has_tags: files.iter().any(|file| {
+                    self.sources.find(&file.path).is_some_and(|id| self.may_pass_tags(id))
+                }),
                 mentions_redis: files.iter().any(|file| file.signs().names_redis),
                 has_tagged_prefix: wanted == Ecosystem::JavaScript
                     && files.iter().any(|file| sets_tagged_prefix(&file.text)),
@@ -101,6 +105,11 @@ impl Program<'_> {
         ];
         self.file(file).may_test_cluster()
             || crate::naming::contains_any(&self.file(file).text, &signs)
+    }
+
+    /// Whether a hash tag may be written in or beside any file that deals with Redis.
+    pub fn has_tags(&self, file: FileId) -> bool {
+        self.usage(ecosystem(self.file(file).language)).has_tags
     }
 
     pub fn is_slotless(&self, file: FileId) -> bool {

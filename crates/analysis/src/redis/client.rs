@@ -251,13 +251,12 @@ impl<'a> Machine<'a> {
     /// What this client does with an operation over several slots, and the error that it gives.
     pub fn outcome(&self, client: &Client, operation: &str, route: Route) -> (Outcome, String) {
         let situation = Situation { is_cluster_class: client.is_cluster_class, operation, route };
-        let version = || {
-            client
-                .library
-                .distributions
-                .iter()
-                .find_map(|name| self.program.resolver.version(client.file, name))
-        };
-        client.library.outcome(situation, &version)
+        client.library.outcome(situation, &|| self.version_of(client))
+    }
+
+    /// `None` for the newest.
+    pub(super) fn version_of(&self, client: &Client) -> Option<[u32; 3]> {
+        let mut names = client.library.distributions.iter();
+        names.find_map(|name| self.program.resolver.version(client.file, name))
     }
 }

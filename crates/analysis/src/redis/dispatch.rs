@@ -39,6 +39,12 @@ impl<'a> Machine<'a> {
         let result = match method {
             Some(Method::Listed(signature)) => self.perform(receiver, signature, call),
             Some(Method::Command(command)) => self.perform_command(receiver, command, call),
+            None if let (&Value::Batch(id), "", true) =
+                (receiver, call.name.as_str(), self.is_observing()) =>
+            {
+                self.ask_users(call.at, self.redis.batches[id].roots.clone());
+                receiver.clone()
+            }
             // `Result` and the like hand on a script's digest.
             None if matches!(receiver, Value::Script(_)) || call.name.is_empty() => {
                 receiver.clone()

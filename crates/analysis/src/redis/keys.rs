@@ -61,7 +61,11 @@ impl Machine<'_> {
             let key = self.each(&entry.value, entry.at, |machine, value| match value {
                 Value::List(_) => machine.index(value, Value::Int(0), entry.at),
                 Value::Map(_) => machine
-                    .option(&value, "key", entry.at)
+                    .option(
+                        &value,
+                        if machine.language() == Language::Go { "Key" } else { "key" },
+                        entry.at,
+                    )
                     .unwrap_or_else(|| machine.lost(entry.at)),
                 key => key,
             });

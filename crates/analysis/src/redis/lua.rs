@@ -97,7 +97,9 @@ impl<'a> Machine<'a> {
         }
         let mut items = self.spread(&call.args).into_iter();
         let (word, items): (Item, Vec<Item>) = (items.next()?, items.collect());
-        for word in self.spell(&word.value, word.at).iter().filter_map(Spelling::literal) {
+        for spelling in self.spell(&word.value, word.at) {
+            let Some(word) = spelling.literal() else { continue };
+            let path = self.guards.and(self.here.path, spelling.guard);
             let mut items = items.clone();
             let upper = word.to_uppercase();
             self.redis.has_script_searched |= matches!(upper.as_str(), "KEYS" | "SCAN");
@@ -113,7 +115,7 @@ impl<'a> Machine<'a> {
             }
             let Some(command) = self.command_with_subcommand(&word, &mut items) else { continue };
             for key in self.wire_request(command, items, false).keys {
-                let guard = self.guards.and(key.guard, self.here.path);
+                let guard = self.guards.and(path, key.guard);
                 self.redis.touched.push(Item { guard, ..key });
             }
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use slotlint_rules::{Action, Library, Method, Verb, normalise};
+use slotlint_rules::{Action, Command, Library, Method, Verb, normalise};
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{ArgKind, ClassKind};
 
@@ -36,6 +36,9 @@ impl<'a> Machine<'a> {
         if self.language() == Language::Lua {
             return None;
         }
+        if self.holes[callee].is_unnamed_method && self.is_observing() {
+            self.ask_users(call.at, self.holes[callee].roots.clone());
+        }
         let subject = receiver.and_then(|receiver| self.recognise(receiver, call));
         if let Some(result) = subject.and_then(|subject| self.redis_call(&subject, call)) {
             return Some(result);
@@ -44,6 +47,10 @@ impl<'a> Machine<'a> {
             && let Some(script) = self.recognise_script(callee, call)
         {
             return self.redis_call(&script, &call.renamed("call"));
+        }
+        if let Some(script) = receiver.and_then(|receiver| self.recognise_go_script(receiver, call))
+        {
+            return self.redis_call(&script, call);
         }
         let receiver = receiver.filter(|_| {
             self.is_observing()
@@ -205,6 +212,12 @@ impl<'a> Machine<'a> {
         let library = self.guess_library(name, call)?;
         let mut client = self.new_client(library, Verb::Client, call.at);
         client.is_guessed = !is_named;
+        // A dependency's wrapper that says it adds a prefix may well add a tag.
+        if foreign.is_some_and(|path| {
+            naming::contains_any(naming::last_segment(&path), &["prefix", "namespace"])
+        }) {
+            client.prefix = Some(self.lost(call.at));
+        }
         client.is_pipeline = naming::may_be_batch(name) && !naming::may_be_client(name);
         Some(client)
     }
@@ -240,9 +253,17 @@ impl<'a> Machine<'a> {
                     )
             }
             "multi" | "pipeline" => {
+                let takes_commands = call.name == "multi" && call.args.len() == 1;
                 !is_foreign
-                    && call.args.iter().all(|arg| arg.kind != ArgKind::Positional)
+                    && (takes_commands
+                        || call.args.iter().all(|arg| arg.kind != ArgKind::Positional))
                     && (signs.says_redis || naming::may_be_client(receiver))
+            }
+            "do" | "executecommand" => {
+                signs.imports_client
+                    && call.value(0).and_then(|word| self.constant(&word, call.at)).is_some_and(
+                        |word| Command::named(&word).is_some() && word == word.to_uppercase(),
+                    )
             }
             "definecommand" => call.args.len() == 2,
             "eval" => {
@@ -254,7 +275,10 @@ impl<'a> Machine<'a> {
                 is_redis_only(self.language(), &call.name)
                     || (self.language() == Language::JavaScript
                         && !call.name.is_empty()
-                        && self.program.defines_script(&call.name))
+                        && (self.program.defines_script(&call.name)
+                            || (naming::is_raw_client(receiver)
+                                && self.program.defines_script("")
+                                && self.program.lua_file_named(&call.name).is_some())))
             }
         }
     }
@@ -262,7 +286,8 @@ impl<'a> Machine<'a> {
     /// Whether a modest name, in a file that deals with Redis, is used as only a client would be.
     fn use_shows_client(&self, name: &str, call: &Call) -> bool {
         let file = self.program.file(call.at.file);
-        if !(naming::may_be_client(name) || naming::may_be_batch(name)) {
+        let is_node = naming::has_word(name, &["node", "master", "primary", "shard"]);
+        if !(naming::may_be_client(name) || naming::may_be_batch(name) || is_node) {
             return false;
         }
         let methods = self.program.methods_called_on(call.at.file, name);
@@ -283,7 +308,7 @@ impl<'a> Machine<'a> {
                 || library.methods.contains_key("do")
                 || naming::contains_any(receiver, &[&library.name]);
             // ioredis spells its commands in lower case, and node-redis from version 4 does not.
-            let is_misspelt = library.name == "ioredis"
+            let is_misspelt = library.methods.contains_key("definecommand")
                 && matches!(library.method(&method), Some(Method::Command(command)) if normalise(command.name) == method)
                 && call.name != method;
             sends_commands
@@ -298,16 +323,37 @@ impl<'a> Machine<'a> {
     fn recognise_script(&mut self, callee: HoleId, call: &Call) -> Option<Value> {
         let is_typed = self.shapes_of(callee).iter().any(|shape| matches!(shape, Shape::Export(_, export) if matches!(export.action, Action::Other(Verb::Script))));
         let takes_only_script_arguments = call.args.iter().all(|arg| !matches!(&arg.kind, ArgKind::Keyword(name) if !["keys", "args", "client"].contains(&name.as_str())));
-        let is_shaped = call.keyword("keys").is_some()
-            && (call.args.len() > 1 || naming::has_word(&call.name, &["script", "lua"]))
-            && call.arg(0).is_none();
-        let deals_with_redis = self.program.file(call.at.file).signs().says_redis;
+        let is_shaped = call.keyword("keys").is_some() && call.args.len() > 1
+            || call.keyword("keys").or(call.keyword("args")).is_some()
+                && naming::contains_any(&self.holes[callee].name, &["script", "lua"]);
+        let is_shaped = is_shaped && call.arg(0).is_none();
+        let deals_with_redis = self.program.mentions_redis(call.at.file);
         let library = self
             .program
             .likely_libraries(call.at.file)
             .find(|library| library.methods.contains_key("scriptcall"))?;
         (is_typed || (is_shaped && takes_only_script_arguments && deals_with_redis))
             .then(|| self.unseen_script(library, callee, call.at))
+    }
+
+    /// Go's script objects are run with a client, as in `scripts[name].Run(ctx, rdb, keys)`.
+    fn recognise_go_script(&mut self, receiver: HoleId, call: &Call) -> Option<Value> {
+        let is_named = naming::contains_any(self.source(call.receiver?), &["script", "lua"]);
+        if self.language() != Language::Go || !is_named || !self.shapes_of(receiver).is_empty() {
+            return None;
+        }
+        let method = normalise(&format!("script{}", call.name));
+        let takes_client = call
+            .args
+            .iter()
+            .take(2)
+            .any(|arg| naming::is_raw_client(naming::last_segment(self.source(arg.item.at))));
+        let library = self
+            .program
+            .likely_libraries(call.at.file)
+            .find(|library| library.methods.contains_key(&method))?;
+        (takes_client && self.program.mentions_redis(call.at.file))
+            .then(|| self.unseen_script(library, receiver, call.at))
     }
 
     fn unseen_script(&mut self, library: &'static Library, hole: HoleId, at: Location) -> Value {

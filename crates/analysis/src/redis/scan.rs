@@ -70,7 +70,14 @@ impl Machine<'_> {
             {
                 glyphs.push(Glyph { symbol: slotlint_keyspace::Symbol::Byte(b'*'), at });
             }
-            glyphs.retain(|glyph| glyph.byte() != Some(b'\\'));
+            // A class such as `[^{]` is one wildcard, for which its `[` stands.
+            let mut is_in_class = false;
+            glyphs.retain(|glyph| {
+                let was_in_class = is_in_class;
+                is_in_class =
+                    glyph.byte() != Some(b']') && (is_in_class || glyph.byte() == Some(b'['));
+                !was_in_class && glyph.byte() != Some(b'\\')
+            });
             for glyph in glyphs.iter_mut().filter(|glyph| is_wildcard(glyph)) {
                 let hole = machine.holes.fresh("*", HoleKind::Plain);
                 glyph.symbol = machine.symbol(hole);

@@ -20,8 +20,28 @@ pub struct Script {
     pub arranger: Option<Value>,
 }
 
+impl Script {
+    /// Another script of the same kind.
+    pub fn with_unseen_source(&self) -> Rc<Script> {
+        Rc::new(Script {
+            client: self.client.clone(),
+            source: None,
+            count: self.count.clone(),
+            arranger: None,
+        })
+    }
+}
+
 fn evalsha() -> &'static Command {
     Command::named("EVALSHA").expect("EVALSHA is in the table")
+}
+
+/// The highest `KEYS[n]` of a script that indexes KEYS by nothing but numbers.
+fn keys_used(lua: &str) -> Option<i64> {
+    let position = |rest: &str| rest.strip_prefix('[')?.split(']').next()?.parse::<i64>().ok();
+    let code = lua.lines().filter_map(|line| line.split("--").next());
+    let mut uses = code.flat_map(|line| line.split("KEYS").skip(1));
+    uses.try_fold(0, |most, rest| Some(position(rest)?.max(most)))
 }
 
 impl Machine<'_> {
@@ -57,7 +77,9 @@ impl Machine<'_> {
         if own.is_none() && !self.redis.defined.contains_key(name) {
             self.seek_definitions(name);
         }
-        let script = own.or_else(|| self.redis.defined.get(name).cloned())?;
+        let Some(script) = own.or_else(|| self.redis.defined.get(name).cloned()) else {
+            return self.script_from_file(client, name, at);
+        };
         match self.any_one(&script, at) {
             Value::Script(script) => Some(script),
             // ioredis takes `defineCommand`'s options as they are.
@@ -73,6 +95,22 @@ impl Machine<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A loader that lists a folder names each script after its file. The number of keys is in the
+    /// file's name, as in `move-2.lua`, or is taken to be as many as the script uses.
+    fn script_from_file(
+        &mut self,
+        client: &Client,
+        name: &str,
+        at: Location,
+    ) -> Option<Rc<Script>> {
+        let (file, count) =
+            self.program.lua_file_named(name).filter(|_| self.program.defines_script(""))?;
+        let source = self.program.file(file);
+        let count = count.or_else(|| keys_used(&source.text)).map(Value::Int);
+        let source = self.read_lua_file(&source.path, at);
+        Some(Rc::new(Script { client: Rc::new(client.clone()), source, count, arranger: None }))
     }
 
     /// Runs the functions that define commands, since any of them may have run on this client.

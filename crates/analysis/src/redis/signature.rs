@@ -52,7 +52,9 @@ impl Machine<'_> {
             if items.last().is_some_and(is_callback) {
                 items.pop();
             }
-            if items.first().is_some_and(|item| self.source(item.at).starts_with("commandOptions("))
+            if items
+                .first()
+                .is_some_and(|item| naming::last_segment(self.source(item.at)) == "commandOptions")
             {
                 items.remove(0);
             }

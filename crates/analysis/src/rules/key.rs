@@ -58,9 +58,7 @@ impl Machine<'_> {
     pub fn spell_keys(&mut self, prefix: Option<&Value>, keys: &[Item]) -> Vec<SpelledKey> {
         let mut spelled = Vec::new();
         for (argument, item) in keys.iter().enumerate() {
-            if argument % 16 == 0 {
-                self.refuel();
-            }
+            self.refuel();
             let mut prefixes: Vec<_> = prefix
                 .into_iter()
                 .flat_map(|prefix| self.spell(prefix, item.at))

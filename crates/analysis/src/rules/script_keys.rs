@@ -30,7 +30,15 @@ impl Machine<'_> {
         });
         let keys = self.new_list(prefixed.collect());
         let argv = request.argv.clone().unwrap_or_else(|| self.lost(at));
-        for spelling in self.spell(&source, at).into_iter().take(4) {
+        let spellings = self.spell(&source, at);
+        // Where callers choose the script, each one's fault is its own.
+        let are_several =
+            spellings.iter().any(|spelling| spelling.built_at != spellings[0].built_at);
+        for spelling in spellings.iter().filter(|_| are_several).take(2) {
+            seen.roots.extend(self.roots_of_guard(spelling.guard));
+        }
+        seen.is_forwarded = !seen.roots.is_empty();
+        for spelling in spellings.into_iter().take(4) {
             match self.keys_used_by(spelling, keys.clone(), argv.clone()) {
                 Some(used) => {
                     self.judge_used_keys(used, request.keys.is_empty(), declared, &mut seen)

@@ -26,8 +26,8 @@ pub fn is_bookkeeping(name: &str) -> bool {
 
 pub fn of_folder_name(name: &str) -> Option<LeftOut> {
     Some(match name {
-        "test" | "tests" | "__test__" | "__tests__" | "__mocks__" | "doctests" | "benches"
-        | "benchmarks" | "testdata" | "e2e" | "cypress" => LeftOut::Tests,
+        "test" | "tests" | "spec" | "__test__" | "__tests__" | "__mocks__" | "doctests"
+        | "benches" | "benchmarks" | "testdata" | "e2e" | "cypress" => LeftOut::Tests,
         "node_modules" | "bower_components" | "jspm_packages" | ".yarn" | ".pnpm-store" => {
             LeftOut::Vendored
         }

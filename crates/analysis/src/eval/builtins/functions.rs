@@ -106,6 +106,9 @@ impl Machine<'_> {
                 let builder = self.new_string_builder();
                 self.list_method(&builder, &call.renamed("WriteString"))?
             }
+            "Array.prototype.slice.call" => {
+                self.call_method(&first?, &call.without_first().renamed("slice"))
+            }
             "any" if self.language() == Language::Go => first?,
             "bool" | "Boolean" => Value::Bool(self.truth(&first?, at)),
             "len" => self.length(&first?, at),
@@ -358,6 +361,10 @@ impl Machine<'_> {
         call: &Call,
     ) -> Option<Value> {
         let bound = match function {
+            // As in `[].slice.call(arguments)`.
+            Value::Method(method) if matches!(method.0, Value::List(_)) => {
+                Value::method(call.value(0)?, &method.1)
+            }
             Value::Function(closure) if closure.this.is_none() => {
                 Value::Function(Rc::new(Closure { this: call.value(0), ..(**closure).clone() }))
             }

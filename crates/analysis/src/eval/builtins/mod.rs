@@ -29,7 +29,9 @@ impl Machine<'_> {
         let is_list =
             self.is_list(&hole).unwrap_or_else(|| naming::is_plural(&self.holes[id].name));
         match call.name.as_str() {
-            "call" | "apply" | "bind" if self.holes[id].member_of.is_some() => {
+            "call" | "apply" | "bind"
+                if self.holes[id].member_of.is_some() || self.holes[id].is_unnamed_method =>
+            {
                 self.function_method(&hole, call)
             }
             "get" if let Some(key) = call.value(0).filter(|_| call.args.len() <= 2) => {

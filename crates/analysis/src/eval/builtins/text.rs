@@ -284,7 +284,14 @@ impl Machine<'_> {
         let known =
             glyphs.iter().rposition(|glyph| glyph.byte().is_none()).map_or(0, |hole| hole + 1);
         let name: Vec<u8> = glyphs[known..].iter().filter_map(|glyph| glyph.byte()).collect();
-        self.read_lua_file(str::from_utf8(&name).ok().filter(|name| name.ends_with(".lua"))?, at)
+        let name = str::from_utf8(&name).ok().filter(|name| name.ends_with(".lua"))?;
+        self.read_lua_file(name, at).or_else(|| {
+            // Callers may give the rest of the name.
+            let roots = self.roots_of_value(path, at);
+            let text = self.holes.add(self.source(at), HoleKind::Unfollowed);
+            self.holes[text].roots = roots;
+            Some(Value::Hole(text))
+        })
     }
 
     fn replace(&mut self, text: &Value, call: &Call, limit: Option<Value>) -> Option<Value> {
