@@ -111,12 +111,20 @@ impl Ecosystem {
     }
 }
 
+/// `Script.Load` must not become `ScriptLoad`.
+fn method_key(name: &str) -> String {
+    match name.split_once('.') {
+        Some((class @ ("Script" | "Batch"), name)) => format!("{class}.{}", normalise(name)),
+        _ => normalise(name),
+    }
+}
+
 fn load(tables: &[&str]) -> Vec<Library> {
     let mut libraries: Vec<Library> = Vec::new();
     for table in tables {
         let mut library: Library = toml::from_str(table).expect("a valid client table");
         library.methods =
-            library.methods.into_iter().map(|(name, method)| (normalise(&name), method)).collect();
+            library.methods.into_iter().map(|(name, method)| (method_key(&name), method)).collect();
         if let Some(base) = library.extends.take() {
             library.inherit(
                 libraries.iter().find(|known| known.name == base).expect("an earlier table"),

@@ -65,13 +65,11 @@ impl SourceFile {
     }
 
     pub(crate) fn may_test_cluster(&self) -> bool {
-        *self.may_test_cluster.get_or_init(|| {
-            ["luster", "LUSTER", "tandalone"].iter().any(|word| self.text.contains(word))
-        })
+        *self.may_test_cluster.get_or_init(|| crate::eval::may_be_about_cluster(&self.text))
     }
 
     pub(crate) fn key_braces(&self) -> Braces {
-        *self.key_braces.get_or_init(|| key_braces(self))
+        *self.key_braces.get_or_init(|| key_braces(&self.text, self.language))
     }
 
     pub(crate) fn imported_names(&self) -> &FxHashSet<Name> {
@@ -96,11 +94,17 @@ impl Sources {
     }
 }
 
-/// Answers the questions that need a project's manifests. Both are asked often, from many threads.
+/// A string in a JSON file, after the names that lead to it.
+pub type JsonString = (Vec<String>, String);
+
+/// Answers the questions that need a project's manifests. They are asked often, from many threads.
 pub trait Resolver: Sync {
     /// The project's files that `specifier` names when `from` imports it: one module, or all the
     /// files of a Go package. Empty for a third party's, and for a Python folder with no `__init__.py`.
     fn resolve(&self, from: FileId, specifier: &str) -> Vec<FileId>;
+
+    /// The strings in the JSON file that `specifier` names.
+    fn json_strings(&self, from: FileId, specifier: &str) -> Vec<JsonString>;
 
     /// The version of a dependency that the nearest lock file or manifest above `from` leads to.
     /// `None` where it is not listed, or where the newest release would be installed.

@@ -13,7 +13,7 @@ mod rules;
 
 use rayon::prelude::*;
 
-pub use input::{FileId, Resolver, Settings, SourceFile, Sources};
+pub use input::{FileId, JsonString, Resolver, Settings, SourceFile, Sources};
 pub use outcome::{
     Analysis, BlindSpot, FileProblem, Finding, Group, Key, KeyPart, KeyUse, Label, Location,
 };

@@ -359,6 +359,7 @@ pub fn is_question(call: &str) -> bool {
             "enabled",
             "needs",
             "isinstance",
+            "clustered",
             "mode",
         ],
     );
@@ -371,6 +372,21 @@ pub fn is_question(call: &str) -> bool {
 pub fn is_random(name: &str) -> bool {
     contains_any(name, &["uuid", "random", "nanoid", "token_hex", "token_urlsafe", "ksuid"])
         || has_word(name, &["rand", "randint", "ulid", "cuid", "xid", "v4", "v7"])
+}
+
+/// Functions that run before the others.
+pub fn sets_up(name: &str) -> bool {
+    has_word(name, &["init", "initialize", "initialise", "setup", "configure"])
+}
+
+/// Methods that call the function or task that they are called on.
+pub fn calls_receiver(name: &str) -> bool {
+    matches!(name, "call" | "apply" | "delay" | "apply_async")
+}
+
+/// Calls that take a function, and then the arguments to call it with.
+pub fn runs_later(name: &str) -> bool {
+    has_word(name, &["thread", "submit", "executor", "task", "spawn", "soon", "enqueue", "process"])
 }
 
 pub fn is_clock(name: &str) -> bool {

@@ -225,7 +225,7 @@ fn renumber(analysis: &mut Analysis, suppressed: &mut [Finding], first_file: u32
 
 #[cfg(test)]
 mod tests {
-    use slotlint_analysis::{Resolver, Settings, analyse};
+    use slotlint_analysis::{JsonString, Resolver, Settings, analyse};
 
     use super::*;
 
@@ -234,6 +234,10 @@ mod tests {
     impl Resolver for Panicking {
         fn resolve(&self, _: FileId, specifier: &str) -> Vec<FileId> {
             assert!(specifier != "keys", "a bug");
+            Vec::new()
+        }
+
+        fn json_strings(&self, _: FileId, _: &str) -> Vec<JsonString> {
             Vec::new()
         }
 

@@ -5,7 +5,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Arg, ArgKind, Function, Name, Param, ParamKind, Pattern};
 
 use super::stmt::Binding;
-use super::{HoleId, Item, Machine, Value};
+use super::{HoleId, Item, Machine, Piece, Value};
 use crate::program::FunctionRef;
 use crate::{Location, naming};
 
@@ -106,6 +106,21 @@ impl<'a> Machine<'a> {
         items
     }
 
+    /// What a template's tag function gets: a list of the texts, and then the values between them.
+    pub(super) fn template_arguments(&mut self, call: &Call) -> Option<Vec<Item>> {
+        let template = call.arg(0).filter(|it| {
+            it.at.span.end == call.at.span.end && self.source(it.at).starts_with('`')
+        })?;
+        let Value::Text(text) = &template.value else { return None };
+        let runs = text.pieces.split(|piece| matches!(piece, Piece::Value(..)));
+        let texts = self.tuple(runs.map(|run| Value::text(run.to_vec(), template.at)), template.at);
+        let values = text.pieces.iter().filter_map(|piece| match piece {
+            Piece::Value(value, at, _) => Some(Item::new(value.clone(), *at)),
+            _ => None,
+        });
+        Some(std::iter::once(template.with(texts)).chain(values).collect())
+    }
+
     /// The argument with this name, given directly or in a map that can be seen.
     pub fn keyword_argument(&mut self, call: &Call, name: &str) -> Option<Item> {
         call.keyword(name).cloned().or_else(|| {
@@ -115,6 +130,14 @@ impl<'a> Machine<'a> {
                 Some(arg.item.with(value))
             })
         })
+    }
+
+    /// The same, but only where the program spells the name out.
+    pub fn written_keyword(&mut self, call: &Call, name: &str) -> Option<Item> {
+        let mut spreads = call.args.iter().filter(|arg| arg.kind == ArgKind::KeywordSpread);
+        let is_written = call.keyword(name).is_some()
+            || spreads.any(|arg| self.spells_out(&arg.item.value, name, arg.item.at));
+        is_written.then(|| self.keyword_argument(call, name))?
     }
 
     /// A call that stands for all others, with a hole from `hole_for` as each argument.

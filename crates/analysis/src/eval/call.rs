@@ -197,7 +197,7 @@ impl<'a> Machine<'a> {
             return result;
         }
         self.note_call(closure, call);
-        let positional = self.spread(&call.args);
+        let positional = self.template_arguments(call).unwrap_or_else(|| self.spread(&call.args));
         let frame = Frame {
             function: closure.function,
             called_at: (!call.is_generic).then_some(call.at),
@@ -227,6 +227,13 @@ impl<'a> Machine<'a> {
         let Activation { mut returns, yields, .. } = self.activations.pop().unwrap_or_default();
         if function.is_generator {
             return self.new_list(yields);
+        }
+        if returns.is_empty()
+            && falls_through == Guard::FALSE
+            && self.tested_cluster_in == Some(closure.function)
+            && !is_watched
+        {
+            self.note_refusal();
         }
         let is_stub = returns.is_empty()
             && (falls_through == Guard::FALSE || function.body.len() <= 1)
@@ -304,9 +311,27 @@ impl<'a> Machine<'a> {
         Value::Hole(hole)
     }
 
+    /// The call that a thread or task queue is to make: with `args=`, or the arguments from `first` on.
+    pub(super) fn call_later(&self, call: &Call, first: usize) -> Option<Call> {
+        let listed = call.keyword("args").or(call.arg(0).filter(|_| first == 0));
+        let args = match listed {
+            Some(list) => vec![super::Argument { kind: ArgKind::Spread, item: list.clone() }],
+            None => call.args.get(first..)?.to_vec(),
+        };
+        Some(Call { args, ..Call::bare("", call.at) })
+    }
+
     /// Takes the functions that are handed to unknown code to be called.
     pub fn run_callbacks(&mut self, call: &Call) {
-        for arg in call.args.iter().filter(|arg| arg.kind != ArgKind::Spread) {
+        for (position, arg) in
+            call.args.iter().enumerate().filter(|(_, arg)| arg.kind != ArgKind::Spread)
+        {
+            if naming::runs_later(&call.name)
+                && self.is_watched_name(naming::last_segment(self.source(arg.item.at)))
+                && let Some(later) = self.call_later(call, position + 1)
+            {
+                self.call_value(&arg.item.value, &later);
+            }
             if let Value::Function(closure) = self.peek(&arg.item.value)
                 && self.function(closure.function).name.is_none()
                 && (self.is_watched(closure.function)

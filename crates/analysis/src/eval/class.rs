@@ -225,7 +225,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    pub(super) fn field_type(&mut self, class: ClassRef, name: &str) -> Option<Typed<'a>> {
+    pub fn field_type(&mut self, class: ClassRef, name: &str) -> Option<Typed<'a>> {
         self.find_in_lineage(class, |machine, class| machine.own_field_type(class, name))
     }
 
@@ -319,6 +319,12 @@ impl<'a> Machine<'a> {
             Value::Class(base) => self.find_method(base, &call.name),
             _ => None,
         });
+        // A queue's subclass hands the library its name and prefix.
+        if let (None, None, [Value::Import(base)]) = (method, call.receiver, &self.bases(class)[..])
+            && let Some(result) = self.call_library(base, call)
+        {
+            return result;
+        }
         match (method, self.inherited_client(class, call.at)) {
             (Some(method), _) => {
                 let closure = self.closure_of(method, Some(this));

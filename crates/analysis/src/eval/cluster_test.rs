@@ -1,108 +1,15 @@
 //! Tests of "is this a Redis cluster?". The code is assumed to reach one, so they have an answer.
 
-use slotlint_syntax::ir::{Expr, ExprKind, Operator};
+use slotlint_keyspace::HoleKind;
+use slotlint_syntax::Language;
+use slotlint_syntax::ir::{Arg, Expr, ExprKind, Operator};
 
-use super::{Machine, Value};
-use crate::naming::{self, contains_any, has_word};
+use super::cluster_names::{
+    Reading, is_cluster_member, may_be_about_cluster, read_mode, read_name,
+};
+use super::{HoleId, Machine, Value};
+use crate::naming::{self, has_word};
 use crate::program::walk::{last_name, literal};
-
-/// Words that make a name a flag rather than a thing.
-const FLAG_WORDS: &[&str] = &[
-    "is",
-    "use",
-    "uses",
-    "using",
-    "enable",
-    "enabled",
-    "disable",
-    "disabled",
-    "mode",
-    "clustered",
-    "clustering",
-    "has",
-    "with",
-    "check",
-];
-const NEUTRAL_WORDS: &[&str] = &[
-    "cluster",
-    "redis",
-    "valkey",
-    "client",
-    "conn",
-    "connection",
-    "cache",
-    "flag",
-    "get",
-    "should",
-    "support",
-    "supports",
-    "instance",
-    "on",
-    "in",
-    "a",
-    "type",
-    "aware",
-    "safe",
-    "compatible",
-    "env",
-    "config",
-    "hash",
-    "tag",
-    "tags",
-    "standalone",
-    "queue",
-];
-const NEGATIONS: &[&str] = &["no", "non", "not", "disable", "disabled", "standalone"];
-const OTHER_PRODUCTS: &[&str] = &[
-    "kube",
-    "k8s",
-    "mongo",
-    "elastic",
-    "kafka",
-    "pm2",
-    "postgres",
-    "mysql",
-    "clickhouse",
-    "nats",
-    "etcd",
-    "spark",
-];
-
-/// How sure a name is to be about a Redis cluster, and what it is on one.
-enum Reading {
-    Flag(bool),
-    /// It may also name the cluster's client or address.
-    Setting(bool),
-}
-
-fn read_name(name: &str, context: &str) -> Option<Reading> {
-    if !contains_any(name, &["cluster", "standalone"]) || contains_any(context, OTHER_PRODUCTS) {
-        return None;
-    }
-
-    let has = |list: &[&str]| has_word(name, list);
-    let says_redis = naming::says_redis(context);
-    let is_known = |word: &str| {
-        [FLAG_WORDS, NEUTRAL_WORDS, NEGATIONS].iter().any(|list| naming::is_one_of(word, list))
-    };
-    if !says_redis && !naming::words(name).all(is_known) {
-        return None;
-    }
-    let on_cluster = !has(NEGATIONS);
-    if has(FLAG_WORDS) && !has(&["type"]) {
-        Some(Reading::Flag(on_cluster))
-    } else {
-        let is_setting = says_redis
-            || has_word(
-                context,
-                &[
-                    "config", "conf", "cfg", "options", "opts", "opt", "settings", "env", "self",
-                    "this",
-                ],
-            );
-        is_setting.then_some(Reading::Setting(on_cluster))
-    }
-}
 
 /// What a value that a setting is compared with says: that it is on, or that it is off.
 fn switch_position(expr: &Expr) -> Option<bool> {
@@ -118,108 +25,213 @@ fn switch_position(expr: &Expr) -> Option<bool> {
     }
 }
 
+/// Calls that only change how a setting is written.
+fn converts(name: &str) -> bool {
+    let words = [
+        "bool",
+        "boolean",
+        "strtobool",
+        "truthy",
+        "int",
+        "number",
+        "parse",
+        "len",
+        "lower",
+        "strip",
+        "trim",
+        "load",
+    ];
+    has_word(name, &words) || name == "isArray"
+}
+
 impl<'a> Machine<'a> {
+    fn text_of(&self, expr: &Expr) -> &'a str {
+        self.source(self.at(expr.span))
+    }
+
     fn read_setting(&self, expr: &Expr) -> Option<Reading> {
-        let context = self.source(self.at(expr.span));
         let name = match &expr.kind {
+            ExprKind::Member(owner, name) if name == "length" => return self.read_setting(owner),
+            // As in `config.cluster.enabled`.
+            ExprKind::Member(owner, name)
+                if naming::is_one_of(name, &["enabled", "enable", "active", "nodes"]) =>
+            {
+                let owner = last_name(owner).filter(|owner| may_be_about_cluster(owner))?;
+                return read_name(&format!("{owner}_{name}"), self.text_of(expr));
+            }
             ExprKind::Name(name) | ExprKind::Member(_, name) => name.as_str(),
             ExprKind::Index(_, key) => literal(key)?,
+            ExprKind::IsInstance(inner, _) => {
+                return self
+                    .read_setting(inner)
+                    .filter(|reading| matches!(reading, Reading::Addresses));
+            }
             ExprKind::Call { callee, args, is_new: false } => {
-                let name = last_name(callee)?;
-                let first = args.first().map(|arg| &arg.value);
-                match (&callee.kind, name) {
-                    (ExprKind::Member(inner, _), "lower" | "toLowerCase" | "strip" | "trim") => {
-                        return self.read_setting(inner);
-                    }
-                    (_, "bool" | "Boolean" | "len" | "ToLower") => {
-                        return self.read_setting(first?);
-                    }
-                    (_, "hasattr") if contains_any(context, &["nonatomic", "keyslot"]) => {
-                        return Some(Reading::Flag(true));
-                    }
-                    (_, "getattr") => literal(&args.get(1)?.value)?,
-                    _ if has_word(name, &["get", "getenv", "env", "bool"])
-                        && let Some(setting) = first.and_then(literal) =>
-                    {
-                        setting
-                    }
-                    // `useCluster(options)` and `withCluster(f)` do something; only a question has an answer.
-                    _ if first.is_some()
-                        && !has_word(name, &["is", "enabled", "check"])
-                        && !self.program.settings.cluster_tests.iter().any(|test| test == name) =>
-                    {
-                        return None;
-                    }
-                    _ => name,
-                }
+                return self.read_call(expr, callee, args);
             }
             _ => return None,
         };
-        if self.program.settings.cluster_tests.iter().any(|test| naming::last_segment(test) == name)
-        {
-            return Some(Reading::Flag(true));
+        self.read_named(name, expr)
+    }
+
+    fn read_named(&self, name: &str, whole: &Expr) -> Option<Reading> {
+        if self.is_configured_test(name) {
+            Some(Reading::Flag(true))
+        } else {
+            read_name(name, self.text_of(whole))
         }
-        read_name(name, context)
+    }
+
+    fn is_configured_test(&self, name: &str) -> bool {
+        self.program.settings.cluster_tests.iter().any(|test| naming::last_segment(test) == name)
+    }
+
+    fn read_call(&self, whole: &Expr, callee: &Expr, args: &[Arg]) -> Option<Reading> {
+        let name = last_name(callee)?;
+        let receiver =
+            if let ExprKind::Member(receiver, _) = &callee.kind { Some(&**receiver) } else { None };
+        let literals = || args.iter().filter_map(|arg| literal(&arg.value));
+        if matches!(name, "hasattr" | "getattr") && literals().any(is_cluster_member) {
+            return self.is_about_client(&args.first()?.value).then_some(Reading::Setting(true));
+        }
+        if !may_be_about_cluster(self.text_of(whole))
+            && self.program.settings.cluster_tests.is_empty()
+        {
+            return None;
+        }
+        let mut operands = receiver.into_iter().chain(args.iter().map(|arg| &arg.value));
+        if super::builtins::is_search(name) || name == "EqualFold" {
+            let last = &args.last()?.value;
+            let other = operands.rfind(|operand| operand.span != last.span)?;
+            return self.compared(other, last).map(Reading::Flag);
+        }
+        if (has_word(name, &["get", "getenv", "getboolean", "getattr", "env", "bool"])
+            || converts(name))
+            && let Some(setting) = literals()
+                .find(|setting| may_be_about_cluster(setting) || self.is_configured_test(setting))
+        {
+            return self.read_named(setting, whole);
+        }
+        if converts(name) {
+            return operands.find_map(|operand| self.read_setting(operand));
+        }
+        // `useCluster(options)` and `withCluster(f)` do something; only a question has an answer.
+        let asks = args.is_empty() || has_word(name, &["is", "enabled", "check", "clustered"]);
+        (asks || self.is_configured_test(name)).then(|| self.read_named(name, whole))?
+    }
+
+    fn is_about_client(&self, expr: &Expr) -> bool {
+        let text = self.text_of(expr);
+        naming::says_redis(text) || naming::words(text).any(naming::is_raw_client)
     }
 
     /// The answer to an expression that can be nothing but such a test, wherever it stands.
     pub(super) fn cluster_flag(&self, expr: &Expr) -> Option<bool> {
         match &expr.kind {
             ExprKind::Binary(Operator::Equal | Operator::In, left, right) => {
-                self.compared_setting(left, right).or_else(|| self.compared_setting(right, left))
+                self.compared(left, right)
+            }
+            ExprKind::Binary(Operator::Greater, count, bound) => self.exceeds(count, bound),
+            ExprKind::Binary(Operator::Less, bound, count) => self.exceeds(count, bound),
+            // `typeof redis.nodes === "function"`
+            ExprKind::IsInstance(inner, _)
+                if let ExprKind::Member(client, name) = &inner.kind
+                    && is_cluster_member(name) =>
+            {
+                self.is_about_client(client).then_some(true)
             }
             // A bare name may be a function that is about to be called.
             ExprKind::Name(_) => None,
             _ => match self.read_setting(expr)? {
                 Reading::Flag(holds) => Some(holds),
-                Reading::Setting(_) => None,
+                _ => None,
             },
         }
     }
 
+    /// `len(cluster_nodes) > 0`, and go-redis's own rule that several addresses are a cluster.
+    fn exceeds(&self, count: &Expr, bound: &Expr) -> Option<bool> {
+        let ExprKind::Int(bound @ (0 | 1)) = bound.kind else { return None };
+        let counts_addresses =
+            self.language() == Language::Go && self.text_of(count).ends_with(".Addrs)");
+        (matches!(self.read_setting(count), Some(Reading::Addresses))
+            || (bound == 1 && counts_addresses))
+            .then_some(true)
+    }
+
+    fn compared(&self, left: &Expr, right: &Expr) -> Option<bool> {
+        self.compared_setting(left, right).or_else(|| self.compared_setting(right, left))
+    }
+
     fn compared_setting(&self, setting: &Expr, value: &Expr) -> Option<bool> {
-        if let (Some(on), Some(Reading::Flag(holds) | Reading::Setting(holds))) =
-            (switch_position(value), self.read_setting(setting))
-        {
-            return Some(on == holds);
+        match (switch_position(value), self.read_setting(setting)) {
+            (Some(on), Some(Reading::Flag(holds) | Reading::Setting(holds))) => {
+                return Some(on == holds);
+            }
+            (Some(false), Some(Reading::Addresses)) => return Some(false),
+            (_, Some(Reading::Addresses)) if matches!(value.kind, ExprKind::Null) => {
+                return Some(false);
+            }
+            _ => {}
         }
-        // `mode == "cluster"`, `kind == Kind.SENTINEL`
+        if let ExprKind::List(modes) = &value.kind {
+            return modes
+                .iter()
+                .filter_map(|mode| self.compared_setting(setting, &mode.value))
+                .max();
+        }
         let constant = literal(value)
             .or_else(|| last_name(value).filter(|name| name.starts_with(char::is_uppercase)))?;
-        if constant.len() > 32
-            || !contains_any(constant, &["cluster", "standalone", "single", "sentinel"])
-        {
-            return None;
+        // `"nodes" in redis`
+        let is_member_test = is_cluster_member(constant) && value.span.start < setting.span.start;
+        if is_member_test && matches!(setting.kind, ExprKind::Name(_) | ExprKind::Member(..)) {
+            return self.is_about_client(setting).then_some(true);
         }
-        let subject = self.source(self.at(setting.span));
-        let is_mode = naming::says_redis(subject)
-            || contains_any(
-                subject,
-                &["mode", "type", "kind", "topology", "scheme", ".name", "__name__"],
-            );
-        let is_mode = is_mode
-            && naming::words(constant).all(|word| {
-                [FLAG_WORDS, NEUTRAL_WORDS, NEGATIONS, &["single", "sentinel", "node"]]
-                    .iter()
-                    .any(|list| naming::is_one_of(word, list))
-            });
-        (is_mode && !contains_any(subject, OTHER_PRODUCTS)).then(|| {
-            has_word(constant, &["cluster", "clustered"]) && !has_word(constant, NEGATIONS)
-        })
+        read_mode(constant, self.text_of(setting))
     }
 
     /// The answer to an expression that is used as a condition.
     pub(super) fn cluster_test(&mut self, expr: &'a Expr) -> Option<bool> {
-        let reading = self.read_setting(expr)?;
-        self.tested_cluster_in = self.current_function();
-        match reading {
-            Reading::Flag(holds) => Some(holds),
-            Reading::Setting(holds) => {
+        let holds = match self.read_setting(expr)? {
+            Reading::Flag(holds) => holds,
+            Reading::Addresses => true,
+            reading @ (Reading::Setting(_) | Reading::Word) => {
                 let value = self.eval(expr);
-                let alternatives = self.alternatives(&value, self.at(expr.span));
-                let is_thing = |value: &Value| matches!(value, Value::Client(_) | Value::Object(_));
-                (!alternatives.iter().any(|(_, value)| is_thing(value))).then_some(holds)
+                let values = self.alternatives(&value, self.at(expr.span));
+                let is_thing =
+                    |(_, value): &(_, Value)| matches!(value, Value::Client(_) | Value::Object(_));
+                let is_boolean = |(_, value): &(_, Value)| match value {
+                    Value::Hole(id) => self.holes[*id].kind == HoleKind::Plain,
+                    value => matches!(value, Value::Bool(_)),
+                };
+                match reading {
+                    Reading::Setting(holds) if !values.iter().any(is_thing) => holds,
+                    Reading::Word if values.iter().any(is_boolean) => true,
+                    _ => return None,
+                }
             }
-        }
+        };
+        self.note_cluster_test();
+        Some(holds)
+    }
+
+    /// The answer to a test of a setting that has been handed on under another name.
+    pub(super) fn cluster_setting(&mut self, hole: HoleId) -> Option<bool> {
+        let (_, name) = self.holes[hole].member_of.as_ref()?;
+        let holds = match read_name(name, name)? {
+            Reading::Flag(holds) | Reading::Setting(holds)
+                if self.holes[hole].ty.is_none() || self.holes[hole].kind == HoleKind::Plain =>
+            {
+                holds
+            }
+            _ => return None,
+        };
+        self.note_cluster_test();
+        Some(holds)
+    }
+
+    pub(super) fn note_cluster_test(&mut self) {
+        self.tested_cluster_in = self.current_function();
+        self.cluster_tests += 1;
     }
 }

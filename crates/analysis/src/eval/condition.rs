@@ -81,15 +81,19 @@ impl<'a> Machine<'a> {
             _ => {
                 let value = machine.eval(expr);
                 let guard = machine.truth(&value, at);
-                if naming::is_about_slots(machine.source(at))
-                    && machine.program.may_mean_hash_slots(machine.real(at).file)
-                {
-                    machine.atoms.about_slots.push(guard);
-                }
+                machine.note_slot_test(guard, at);
                 guard
             }
         });
         guard.unwrap_or_else(|| self.guards.atom())
+    }
+
+    pub(super) fn note_slot_test(&mut self, test: Guard, at: Location) {
+        if naming::is_about_slots(self.source(at))
+            && self.program.may_mean_hash_slots(self.real(at).file)
+        {
+            self.atoms.about_slots.push(test);
+        }
     }
 
     /// Whether `guard` rests on the program's own comparison of slots.
@@ -126,6 +130,13 @@ impl<'a> Machine<'a> {
             Value::Map(id) if empty_is_false => self.map_is_filled(id),
             value @ (Value::Hole(_) | Value::Import(_)) => {
                 let hole = self.as_hole(&value, at);
+                if let Some(holds) = self.holes[hole]
+                    .is_filled
+                    .then_some(true)
+                    .or_else(|| self.cluster_setting(hole))
+                {
+                    return Guard::of(holds);
+                }
                 let guard = self.atom(hole);
                 self.atoms
                     .subjects

@@ -158,7 +158,8 @@ impl<'a> Machine<'a> {
             };
             for pass in 0..=usize::from(twice) {
                 let has_run = machine.guards.atom();
-                let closure = machine.closure_of(writer, this.clone());
+                let (closure, tests) =
+                    (machine.closure_of(writer, this.clone()), machine.cluster_tests);
                 machine.under(has_run, |machine| match &given {
                     Some(call) => drop(machine.call_function(&closure, call)),
                     None if this.is_none()
@@ -169,6 +170,12 @@ impl<'a> Machine<'a> {
                     }
                     None => drop(machine.call_generically(&closure, twice)),
                 });
+                let name = machine.program.name_of(root);
+                let sets_up = machine.cluster_tests > tests
+                    || (this.is_none() && crate::naming::sets_up(name));
+                if pass == 0 && sets_up {
+                    machine.assume(has_run);
+                }
             }
         });
     }

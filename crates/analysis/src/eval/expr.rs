@@ -48,7 +48,7 @@ impl<'a> Machine<'a> {
 
     fn eval_kind(&mut self, expr: &'a Expr, at: Location) -> Value {
         if let Some(holds) = self.cluster_flag(expr) {
-            self.tested_cluster_in = self.current_function();
+            self.note_cluster_test();
             return Value::bool(holds);
         }
         match &expr.kind {
@@ -153,7 +153,7 @@ impl<'a> Machine<'a> {
                 Value::TypeAlias(self.aliases.len() - 1)
             }
             ExprKind::Import(specifier) => {
-                self.defer(at, Cost::Free, move |machine| machine.import(at.file, specifier))
+                self.defer(at, Cost::Free, move |machine| machine.imported(specifier, at))
             }
             ExprKind::Embed(path) => {
                 self.read_lua_file(path, at).unwrap_or_else(|| self.unseen(at))

@@ -16,6 +16,10 @@ impl Machine<'_> {
         let identity = self.parameter_hole(method, function.receiver.as_deref().unwrap_or("this"));
         let Some(class) = self.owner_of(method) else { return Value::Hole(identity) };
         let class = self.chosen_subclass(class);
+        let heirs_own = function.name.as_ref().and_then(|name| self.find_method(class, name));
+        self.missed_user |= method == self.target
+            && heirs_own.is_some_and(|own| own != method)
+            && !self.calls_base(heirs_own);
         let class = self.heir_of_target(class, method).unwrap_or(class);
         match (function.kind, self.class(class).map(|class| &class.kind)) {
             (FunctionKind::Static, _) => Value::Class(class),
@@ -29,6 +33,13 @@ impl Machine<'_> {
                 self.generic_instance(class, identity)
             }
         }
+    }
+
+    fn calls_base(&self, method: Option<FunctionRef>) -> bool {
+        let text = |method: FunctionRef| {
+            self.source(Location { file: method.file, span: self.function(method).span })
+        };
+        method.is_some_and(|method| text(method).contains("super"))
     }
 
     /// The target's class, where a method of its base is run to see how that calls the target.

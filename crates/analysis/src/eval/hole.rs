@@ -26,6 +26,18 @@ pub enum Origin {
     Other,
 }
 
+/// Where to look for whether an unseen value holds a tag.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Lead {
+    None,
+    /// The name of the field or setting that it is read from.
+    Setting(Name),
+    /// The name of the method that gave it.
+    Method(Name),
+    /// It was read from under a tagged key.
+    TaggedIndex,
+}
+
 #[derive(Clone)]
 pub struct HoleInfo<'a> {
     pub name: Name,
@@ -50,6 +62,11 @@ pub struct HoleInfo<'a> {
     /// Whose users could tell its value.
     pub roots: Vec<Root>,
     pub ty: Option<Typed<'a>>,
+    pub lead: Lead,
+    /// It is computed from constants alone, and so may equal any one constant.
+    pub is_constant: bool,
+    /// It is never missing, as a new identifier is not.
+    pub is_filled: bool,
     /// It is a client's method whose name its `roots` could tell.
     pub is_unnamed_method: bool,
 }
@@ -99,6 +116,15 @@ fn abbreviate(source: &str) -> Name {
     format!("{}…", &head[..head.floor_char_boundary(LENGTH)]).into()
 }
 
+impl HoleInfo<'_> {
+    /// Whatever is taken from the members of a tagged index keeps that lead.
+    pub fn follow(&mut self, lead: Lead) {
+        if self.lead != Lead::TaggedIndex {
+            self.lead = lead;
+        }
+    }
+}
+
 impl<'a> Holes<'a> {
     pub fn add(&mut self, name: &str, kind: HoleKind) -> HoleId {
         self.all.push(HoleInfo {
@@ -115,6 +141,9 @@ impl<'a> Holes<'a> {
             foreign: None,
             roots: Vec::new(),
             ty: None,
+            lead: Lead::None,
+            is_constant: false,
+            is_filled: false,
             is_unnamed_method: false,
         });
         HoleId(self.all.len() as u32 - 1)

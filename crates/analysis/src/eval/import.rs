@@ -16,6 +16,39 @@ impl<'a> Machine<'a> {
         Value::Import(Rc::new(Import { path: specifier.to_owned(), from, files, is_global: false }))
     }
 
+    /// What an import gives: for a JSON file, a map of its strings, which stand at the import.
+    pub(super) fn imported(&mut self, specifier: &str, at: Location) -> Value {
+        let is_json = specifier.starts_with('.') && specifier.ends_with(".json");
+        let strings = if is_json {
+            self.program.json_strings(at.file, specifier)
+        } else {
+            Default::default()
+        };
+        if strings.is_empty() {
+            return self.import(at.file, specifier);
+        }
+        self.detached(at.file, |machine| {
+            let mut maps = rustc_hash::FxHashMap::from_iter([(&[][..], machine.new_map())]);
+            for (names, text) in strings.iter() {
+                for (depth, name) in names.iter().enumerate() {
+                    if !maps.contains_key(&names[..=depth]) {
+                        let value = if depth + 1 == names.len() {
+                            Value::literal(text, at)
+                        } else {
+                            machine.new_map()
+                        };
+                        machine.set_member(&maps[&names[..depth]], name, value.clone(), at);
+                        maps.insert(&names[..=depth], value);
+                    }
+                }
+            }
+            let module = machine.new_map();
+            machine.spread_into(&module, super::Item::new(maps[&[][..]].clone(), at));
+            machine.set_member(&module, "default", maps[&[][..]].clone(), at);
+            module
+        })
+    }
+
     /// `require` of a computed path: the module for Redis, of those in the folder that it names.
     pub(super) fn computed_import(&mut self, specifier: &Value, at: Location) -> Value {
         let spellings = self.spell(specifier, at).into_iter();
@@ -194,6 +227,11 @@ impl<'a> Machine<'a> {
                 let module = self.module_value(file, at);
                 return if name == "default" { module } else { self.member(module, name, at) };
             }
+        }
+        if import.path == "django.conf.settings"
+            && let Some(value) = self.django_setting(name)
+        {
+            return value;
         }
         let files = if language == Language::Python && !import.is_global {
             self.program.resolver.resolve(import.from, &path)

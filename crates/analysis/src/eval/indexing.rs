@@ -36,6 +36,9 @@ impl Machine<'_> {
             (Value::List(_), Some(position)) => {
                 self.item_at(owner, position, matches!(key, Value::Int(_)), at)
             }
+            (Value::Object(id), Some(position)) if self.is_named_tuple(*id) => {
+                self.item_at(owner, position, true, at)
+            }
             (Value::List(_), None) => {
                 let subject = self.identity(&key, at);
                 let items = self.elements(owner, at).into_iter().take(8).enumerate();

@@ -51,9 +51,13 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn instantiate(&mut self, class: ClassRef, call: &Call) -> Value {
-        if let Some(ClassKind::Defined(_) | ClassKind::Enum | ClassKind::Interface) =
-            self.class(class).map(|class| &class.kind)
-        {
+        let is_conversion = self.class(class).is_some_and(|class| {
+            let is_text =
+                class.bases.iter().any(|base| crate::program::walk::last_name(base) == Some("str"));
+            matches!(class.kind, ClassKind::Defined(_) | ClassKind::Enum | ClassKind::Interface)
+                || (is_text && class.methods.is_empty())
+        });
+        if is_conversion {
             return self.as_defined_type(call.value(0).unwrap_or_default(), class, call.at);
         }
         let identity = self.holes.add(self.source(call.at), HoleKind::Unseen);
@@ -136,6 +140,19 @@ impl<'a> Machine<'a> {
             None::<()>
         });
         fields
+    }
+
+    pub(super) fn is_named_tuple(&self, id: usize) -> bool {
+        let bases = self.class(self.objects[id].class).map_or(&[][..], |class| &class.bases);
+        bases.iter().any(|base| crate::program::walk::last_name(base) == Some("NamedTuple"))
+    }
+
+    /// The fields of a record, in order.
+    pub(super) fn field_values(&mut self, id: usize, at: Location) -> Vec<super::Item> {
+        let fields = self.record_fields(self.objects[id].class).into_iter();
+        fields
+            .map(|(_, field)| super::Item::new(self.member(Value::Object(id), &field.name, at), at))
+            .collect()
     }
 
     fn fill_record(&mut self, id: usize, call: &Call) {

@@ -19,6 +19,16 @@ pub enum Cost {
     After(usize),
 }
 
+/// Why deferred work was handed a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Result,
+    /// It is a call that is made only for what it does.
+    Effect,
+    /// It assigns to a part of the value.
+    Write,
+}
+
 enum State<'a> {
     Pending(Here, Work<'a>),
     Running,
@@ -31,8 +41,8 @@ pub struct Thunk<'a> {
     /// The first variable that it was stored in.
     name: Option<Name>,
     cost: Cost,
-    /// Deferred calls that were handed this value, and whether each was made only for its effect.
-    dependents: Vec<(usize, bool)>,
+    /// Deferred work that was handed this value.
+    dependents: Vec<(usize, Purpose)>,
 }
 
 impl<'a> Machine<'a> {
@@ -91,6 +101,11 @@ impl<'a> Machine<'a> {
         })
     }
 
+    /// The expression whose deferred value this is.
+    pub(super) fn made_at(&self, value: &Value) -> Option<Location> {
+        if let Value::Lazy(id) = value { Some(self.thunks[*id].at) } else { None }
+    }
+
     /// The value as far as it has been computed.
     pub fn peek(&self, value: &Value) -> Value {
         let mut value = value;
@@ -139,14 +154,15 @@ impl<'a> Machine<'a> {
             Value::Object(_) => self.thunks[id].cost != Cost::Free,
             _ => false,
         });
-        for (dependent, for_effect) in std::mem::take(&mut self.thunks[id].dependents) {
-            if is_batch || (is_mutable && for_effect) {
+        for (dependent, purpose) in std::mem::take(&mut self.thunks[id].dependents) {
+            let is_written = purpose == Purpose::Write && matches!(value, Value::Hole(_));
+            if is_batch || is_written || (is_mutable && purpose != Purpose::Result) {
                 self.force(&Value::Lazy(dependent));
             }
         }
     }
 
-    pub(super) fn depend_on(&mut self, operand: &Value, dependent: &Value, for_effect: bool) {
+    pub(super) fn depend_on(&mut self, operand: &Value, dependent: &Value, purpose: Purpose) {
         let &Value::Lazy(dependent) = dependent else { return };
         let operands = match self.peek(operand) {
             Value::Choice(alternatives) => {
@@ -156,7 +172,7 @@ impl<'a> Machine<'a> {
         };
         for operand in operands {
             if let Value::Lazy(id) = operand {
-                self.thunks[id].dependents.push((dependent, for_effect));
+                self.thunks[id].dependents.push((dependent, purpose));
             }
         }
     }
@@ -178,7 +194,7 @@ impl<'a> Machine<'a> {
             })
         });
         if is_lazy {
-            self.depend_on(&target, &effect, true);
+            self.depend_on(&target, &effect, Purpose::Write);
         } else {
             self.force(&effect);
         }

@@ -151,6 +151,7 @@ impl<'a> Machine<'a> {
                     .collect()
             }
             Value::Int(_) | Value::Count(_) => self.counters(value, at),
+            Value::Object(id) if self.is_named_tuple(*id) => self.field_values(*id, at),
             _ => {
                 let hole = self.as_hole(value, at);
                 let elements =
@@ -193,7 +194,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn element_hole(&mut self, list: HoleId, step: i64) -> HoleId {
-        let name = format!("{}[…]", self.holes[list].name);
+        let name = format!("{}[…]", self.holes[list].name.trim_end_matches("[…]"));
         let is_bucket = naming::is_about_slots(&name)
             && naming::has_word(&name, &["by", "per", "groups", "map", "keys", "buckets"]);
         let element = self.holes.derive(list, ("element", step), &name, |hole, id| {
@@ -226,7 +227,11 @@ impl<'a> Machine<'a> {
                 .map_or_else(unknown, |text| Value::Int(text.len() as i64));
         }
         let items = self.elements(value, at);
-        if items.iter().all(|item| self.is_certain(item.guard)) {
+        // What a loop has gathered on its representatives is not what it gathers in all.
+        let is_growing = self.here.is_sampled
+            && !self.counting
+            && items.iter().any(|item| item.guard != Guard::TRUE);
+        if !is_growing && items.iter().all(|item| self.is_certain(item.guard)) {
             return Value::Int(items.len() as i64);
         }
         let at_least = items.iter().fold([Guard::FALSE; 2], |[some, many], item| {

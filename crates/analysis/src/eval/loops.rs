@@ -111,6 +111,15 @@ impl<'a> Machine<'a> {
             Iteration::Keys => {
                 self.entries(&collection, at).into_iter().map(|(key, _)| key).collect()
             }
+            // Go's iterators over single values give them where an index would be.
+            Iteration::Pairs
+                if ["slices.Chunk(", "slices.Values(", "maps.Keys(", "maps.Values("]
+                    .iter()
+                    .any(|call| self.source(at).starts_with(call)) =>
+            {
+                let items = self.elements(&collection, at).into_iter();
+                self.paired(items.map(|item| (item, Value::Null)).collect())
+            }
             Iteration::Pairs => self.pairs(&collection, at),
         };
         let binding =

@@ -56,8 +56,6 @@ pub struct Here {
     pub pass: Option<usize>,
     /// That pass stands for any number of others.
     pub is_sampled: bool,
-    /// A handler around this point deals with cross-slot errors.
-    pub handled: bool,
 }
 
 /// What a running function has returned or jumped out of so far.
@@ -89,6 +87,8 @@ pub struct Machine<'a> {
     pub(super) missed_user: bool,
     pub(super) is_ruled_out: bool,
     pub(super) tested_cluster_in: Option<FunctionRef>,
+    pub(super) cluster_tests: usize,
+    pub(super) assumptions: super::assumptions::Assumptions,
     pub(super) atoms: Atoms,
     pub(super) activations: Vec<Activation>,
     pub(super) scopes: Vec<Scope<'a>>,
@@ -137,7 +137,6 @@ impl<'a> Machine<'a> {
                 muted: false,
                 pass: None,
                 is_sampled: false,
-                handled: false,
             },
             guards: Guards::default(),
             holes: Holes::default(),
@@ -150,6 +149,8 @@ impl<'a> Machine<'a> {
             missed_user: false,
             is_ruled_out: false,
             tested_cluster_in: None,
+            cluster_tests: 0,
+            assumptions: Default::default(),
             atoms: Atoms::default(),
             activations: vec![Activation::default()],
             scopes: vec![Scope::default()],
@@ -252,7 +253,6 @@ impl<'a> Machine<'a> {
                 muted: true,
                 pass: None,
                 is_sampled: false,
-                handled: false,
             },
             work,
         )

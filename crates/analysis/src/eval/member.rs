@@ -110,7 +110,14 @@ impl<'a> Machine<'a> {
         }
         let closure = Closure { this: Some(owner.clone()), ..(**closure).clone() };
         match function.kind {
-            FunctionKind::Getter => self.call_function(&closure, &Call::bare("", at)),
+            FunctionKind::Getter => {
+                let value = self.call_function(&closure, &Call::bare("", at));
+                let is_cached = function.decorators.iter().any(|name| name.contains("cache"));
+                if let (Value::Object(id), Some(name), true) = (owner, &function.name, is_cached) {
+                    self.objects[*id].fields.insert(name.clone(), value.clone());
+                }
+                value
+            }
             _ => Value::Function(Rc::new(closure)),
         }
     }
@@ -145,6 +152,12 @@ impl<'a> Machine<'a> {
             _ => None,
         });
         declared.into_iter().for_each(|ty| self.give_type(member, ty));
+        if let [Shape::Foreign(path)] = &shapes[..]
+            && crate::naming::says_redis(path)
+            && name.starts_with("get")
+        {
+            self.holes[member].foreign = Some(path.clone());
+        }
         Value::Hole(member)
     }
 
@@ -154,6 +167,7 @@ impl<'a> Machine<'a> {
             || path.ends_with(".constructor.name");
         self.holes.derive(owner, name, &path, |hole, _| {
             hole.member_of = Some((owner, name.into()));
+            hole.follow(super::Lead::Setting(name.into()));
             if hole.kind == HoleKind::Unseen
                 && (names_class
                     || matches!(name, "hex" | "year" | "month" | "day" | "hour" | "minute"))

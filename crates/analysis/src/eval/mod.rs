@@ -9,10 +9,12 @@
 //! - **Laziness.** A call or import is only followed once a verdict needs its value.
 
 mod arguments;
+mod assumptions;
 mod builtins;
 mod call;
 mod choice;
 mod class;
+mod cluster_names;
 mod cluster_test;
 mod condition;
 mod entry;
@@ -45,11 +47,12 @@ mod watch;
 
 pub use arguments::{Argument, Call};
 pub use builtins::text_from;
+pub use cluster_names::may_be_about_cluster;
 pub use entry::Context;
 pub use guard::Guard;
-pub use hole::{HoleId, Origin};
+pub use hole::{HoleId, Lead, Origin};
 pub use lazy::Cost;
 pub use machine::{Frame, Machine};
 pub use spell::{Glyph, Spelling};
 pub use types::Shape;
-pub use value::{Import, Item, Value};
+pub use value::{Import, Item, Piece, Value};

@@ -3,7 +3,7 @@
 use super::hole::digest;
 use super::value::Piece;
 use super::{Call, Machine, Value};
-use super::{HoleId, Origin};
+use super::{HoleId, Lead, Origin};
 use crate::{Location, naming};
 use slotlint_keyspace::{HoleKind, Symbol};
 use slotlint_syntax::ir::Name;
@@ -102,6 +102,7 @@ impl Machine<'_> {
             Value::Hole(id) => *id,
             Value::Object(id) => self.objects[*id].identity,
             Value::Import(import) => self.holes.intern(&import.path, self.source(at), |hole, _| {
+                hole.lead = Lead::Setting(naming::last_segment(&import.path).into());
                 hole.foreign = (!import.is_global && import.files.is_empty())
                     .then(|| import.path.as_str().into());
             }),
@@ -178,6 +179,7 @@ impl Machine<'_> {
             .find(|origin| matches!(origin, Origin::Element(_) | Origin::Fresh(_)));
         let is_clock = inputs().next().is_some()
             && inputs().all(|input| input.is_clock && input.pass.is_some());
+        let is_constant = !parts.is_empty() && inputs().all(|input| input.is_constant);
         let foreign = inputs().next().and_then(|input| input.foreign.clone());
         self.holes.intern((operation, prints), self.source(at), |hole, _| {
             hole.is_out_of_reach = is_out_of_reach;
@@ -187,6 +189,7 @@ impl Machine<'_> {
             hole.origin = varying.unwrap_or(Origin::Other);
             hole.foreign = foreign;
             hole.is_clock = is_clock;
+            hole.is_constant = is_constant;
         })
     }
 
@@ -209,8 +212,13 @@ impl Machine<'_> {
         let origin = self.holes[callee].clone();
         let path = format!("{}.{}", origin.foreign.as_ref().unwrap_or(&origin.name), call.name);
         let text = self.source(call.at);
-        if naming::is_random(&path) {
-            return Value::Hole(self.holes.fresh(text, HoleKind::Plain));
+        // Parsing a UUID, or deriving one from a name, is not random.
+        let is_derived =
+            !call.args.is_empty() && naming::contains_any(&call.name, &["uuid", "parse", "from"]);
+        if naming::is_random(&path) && !is_derived {
+            let id = self.holes.fresh(text, HoleKind::Plain);
+            self.holes[id].is_filled = naming::contains_any(&path, &["id", "token"]);
+            return Value::Hole(id);
         }
         let is_clock = call.args.is_empty()
             && (naming::is_clock(&path) || (call.is_new && call.name == "Date"));
@@ -231,12 +239,21 @@ impl Machine<'_> {
             // An object is made anew, and may be changed afterwards.
             if is_constructor && call.name != "Date" { self.holes.distinct(result) } else { result }
         };
+        let setting = call
+            .arg(0)
+            .filter(|item| matches!(item.value, Value::Text(_)))
+            .and_then(|item| self.constant(&item.value, item.at));
         let hole = &mut self.holes[id];
+        hole.lead = origin.lead;
+        hole.follow(
+            setting.map_or(Lead::Method(call.name.clone()), |name| Lead::Setting(name.into())),
+        );
         hole.roots = origin.roots;
         hole.foreign = origin.foreign;
         hole.is_clock |= is_clock;
         if is_clock
             || naming::gives_plain_text(&call.name)
+            || naming::is_random(&path)
             || (origin.kind == HoleKind::Plain && hole.kind != HoleKind::Lost)
         {
             hole.kind = HoleKind::Plain;

@@ -193,7 +193,12 @@ impl<'a> Machine<'a> {
                 (None, Some(text)) => self.equals_constant(left, &text, at),
                 (None, None) => {
                     let (a, b) = (self.identity(left, at), self.identity(right, at));
-                    if a == b { Guard::TRUE } else { self.atom(("==", a.min(b), a.max(b))) }
+                    let guard =
+                        if a == b { Guard::TRUE } else { self.atom(("==", a.min(b), a.max(b))) };
+                    if let (&Value::Hole(left), &Value::Hole(right)) = (left, right) {
+                        self.holes.equalities.push((guard, left, right));
+                    }
+                    guard
                 }
             },
         }

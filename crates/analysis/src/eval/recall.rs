@@ -14,7 +14,13 @@ impl<'a> Machine<'a> {
     pub(super) fn recall_member(&mut self, id: usize, name: &str, at: Location) -> Value {
         let (object, class) = (Value::Object(id), self.objects[id].class);
         if let Some(method) = self.own_method(class, name) {
-            return self.bound_method(method, &object, at);
+            // A cached property may have been read since.
+            let cached = self.objects[id]
+                .fields
+                .get(name)
+                .cloned()
+                .filter(|_| self.function(method).kind == FunctionKind::Getter);
+            return cached.unwrap_or_else(|| self.bound_method(method, &object, at));
         }
         let declared = self.own_field_type(class, name);
         let field = self.recall_field(id, name, declared, at);

@@ -3,6 +3,7 @@
 use slotlint_syntax::Language;
 use slotlint_syntax::ir::{Arg, Expr, ExprKind, FunctionId, FunctionKind, Span};
 
+use super::lazy::Purpose;
 use super::{Call, Cost, Machine, Value};
 use crate::program::walk::last_name;
 use crate::{Location, naming};
@@ -61,6 +62,9 @@ impl<'a> Machine<'a> {
             };
             self.note_brace_test(&subject, &items);
         }
+        if let Some(answer) = self.test_for_tag(&target, &call) {
+            return answer;
+        }
         // A goroutine may or may not have run by the next statement.
         if self.language() == Language::Go
             && self.source(
@@ -118,7 +122,11 @@ impl<'a> Machine<'a> {
         call.args.iter_mut().for_each(|arg| arg.item.value = self.snapshot(&arg.item.value));
         let operands: Vec<Value> =
             call.args.iter().map(|arg| arg.item.value.clone()).chain([target.clone()]).collect();
-        let for_effect = call.is_unused || naming::is_mutator(&call.name);
+        let purpose = if call.is_unused || naming::is_mutator(&call.name) {
+            Purpose::Effect
+        } else {
+            Purpose::Result
+        };
         // Built-ins that only pass a value on cost what their operands do.
         let is_cheap = super::builtins::is_search(&call.name)
             || matches!(
@@ -127,7 +135,7 @@ impl<'a> Machine<'a> {
             );
         let cost = if is_cheap { self.cost_of(&operands) } else { Cost::Call };
         let result = self.defer(call.at, cost, move |machine| machine.invoke(&target, &call));
-        operands.iter().for_each(|operand| self.depend_on(operand, &result, for_effect));
+        operands.iter().for_each(|operand| self.depend_on(operand, &result, purpose));
         result
     }
 
@@ -135,15 +143,20 @@ impl<'a> Machine<'a> {
     fn has_effects(&mut self, target: &Value, call: &Call) -> bool {
         if self.language() == Language::Lua
             || self.is_awaited(call)
-            || naming::is_one_of(&call.name, &["watch", "defineCommand"])
+            || naming::is_one_of(&call.name, &["watch", "unwatch", "defineCommand"])
             || self.may_build_cluster_client(call)
+            || self.may_refuse_cluster(call)
         {
             return true;
         }
         // An object that is built around a batch is known to hold one only once that is open.
         let is_building = self
             .current_function()
-            .is_some_and(|function| self.function(function).kind == FunctionKind::Constructor);
+            .map(|function| self.function(function))
+            .is_some_and(|function| {
+                function.kind == FunctionKind::Constructor
+                    || function.name.as_ref().is_some_and(|name| name.ends_with("enter__"))
+            });
         if is_building && naming::is_one_of(&call.name, &["multi", "pipeline"]) {
             return true;
         }
@@ -206,6 +219,16 @@ impl<'a> Machine<'a> {
     fn may_build_cluster_client(&self, call: &Call) -> bool {
         (call.name.ends_with("Cluster") || call.name.ends_with("ClusterClient"))
             && self.program.file(call.at.file).signs().imports_client
+    }
+
+    /// As `assertStandalone(redis)` does.
+    fn may_refuse_cluster(&self, call: &Call) -> bool {
+        call.is_unused
+            && naming::has_word(
+                &call.name,
+                &["assert", "ensure", "require", "check", "reject", "must"],
+            )
+            && naming::has_word(&call.name, &["standalone", "cluster", "single"])
     }
 
     /// Whether a callback changes variables that the code on the way to the target may read.

@@ -37,8 +37,20 @@ impl<'a> Machine<'a> {
             if self.loop_depth == 0 && !self.here.muted && self.is_on_the_way() {
                 self.refuel();
             }
+            if self.is_after_exhaustive_switch(stmt, body) {
+                self.here.path = Guard::FALSE;
+                break;
+            }
             self.run(stmt);
         }
+    }
+
+    /// Go demands a last `return ""` even after a switch that covers every case.
+    fn is_after_exhaustive_switch(&self, stmt: &Stmt, body: &[Stmt]) -> bool {
+        let [.., switch, last] = body else { return false };
+        std::ptr::eq(stmt, last)
+            && self.source(self.at(last.span)) == "return \"\""
+            && self.source(self.at(switch.span)).starts_with("switch ")
     }
 
     pub(super) fn in_new_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -205,7 +217,12 @@ impl<'a> Machine<'a> {
                     let named_at =
                         if let Pattern::Name(_, span) = field { self.at(*span) } else { at };
                     let part = if name.is_empty() {
-                        value.clone()
+                        let rest = self.new_map();
+                        self.spread_into(&rest, super::Item::new(value.clone(), at));
+                        for (taken, _) in fields.iter().filter(|(taken, _)| !taken.is_empty()) {
+                            self.set_member(&rest, taken, Value::Null, at);
+                        }
+                        rest
                     } else {
                         self.member(value.clone(), name, named_at)
                     };
@@ -263,10 +280,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn run_with(&mut self, manager: &'a Expr, target: Option<&'a Pattern>, body: &'a [Stmt]) {
-        let at = self.at(manager.span);
-        let manager = self.eval(manager);
-        let value = self.then(manager, at, move |machine, manager| match manager {
+    /// What `with` gives for a context manager.
+    pub(super) fn entered(&mut self, manager: Value, at: Location) -> Value {
+        self.then(manager, at, move |machine, manager| match manager {
             // What a generator yields.
             Value::List(_) => machine
                 .elements(&manager, at)
@@ -277,13 +293,34 @@ impl<'a> Machine<'a> {
             _ => machine
                 .call_special(&manager, &["__enter__", "__aenter__"], &Call::bare("__enter__", at))
                 .unwrap_or(manager),
-        });
+        })
+    }
+
+    fn run_with(&mut self, manager: &'a Expr, target: Option<&'a Pattern>, body: &'a [Stmt]) {
+        let at = self.at(manager.span);
+        let manager = self.eval(manager);
+        let value = self.entered(manager.clone(), at);
+        // The body's commands are queued only once the batch is known.
+        let value = if self.is_watched_name(naming::last_segment(self.source(at))) {
+            self.force(&value)
+        } else {
+            value
+        };
         if let Some(target) = target {
             self.bind(target, value.clone(), at, Binding::Assign);
         }
         let entered = self.here.path;
         self.run_all(body);
         let left = std::mem::replace(&mut self.here.path, entered);
+        if self.holds_batch(&manager, 1)
+            || self.is_watched_name(naming::last_segment(self.source(at)))
+        {
+            self.call_special(
+                &self.peek(&manager),
+                &["__exit__", "__aexit__"],
+                &Call::bare("__exit__", at),
+            );
+        }
         self.leave_context(&value, at);
         self.here.path = left;
     }
@@ -295,7 +332,7 @@ impl<'a> Machine<'a> {
         handlers: &'a [Vec<Stmt>],
         finally: &'a [Stmt],
     ) {
-        let (before, was_handled) = (self.here.path, self.here.handled);
+        let before = self.here.path;
         let mut unharmed = before;
         let mut failures = Vec::new();
         for _ in handlers {
@@ -303,13 +340,14 @@ impl<'a> Machine<'a> {
             failures.push(self.guards.and(unharmed, fails));
             unharmed = self.guards.and_not(unharmed, fails);
         }
-        let handling = self.source(
-            self.at(Span { start: body.last().map_or(span.end, |last| last.span.end), ..span }),
-        );
-        self.here.handled |= !handlers.is_empty()
-            && naming::contains_any(handling, &["crossslot", "same slot", "same key slot"]);
+        // What falls back from a method that only a cluster client has is for the others.
+        let tried = Span { end: body.last().map_or(span.start, |last| last.span.end), ..span };
+        if self.source(self.at(tried)).contains("_nonatomic(")
+            && self.source(self.at(span)).contains("except AttributeError")
+        {
+            (unharmed, failures) = (before, Vec::new());
+        }
         let mut after = self.run_branch(unharmed, body);
-        self.here.handled = was_handled;
         for (failure, handler) in failures.into_iter().zip(handlers) {
             let end = self.run_branch(failure, handler);
             after = self.guards.or(after, end);

@@ -237,10 +237,13 @@ impl<'a> Machine<'a> {
                 _ => false,
             }
         }
-        if names_cluster(typed.ty)
-            && self.shapes(typed).iter().any(|shape| self.is_cluster_type(shape))
+        let asks_for_method =
+            self.language() == Language::Go && self.source(at).contains("ForEachMaster(");
+        if asks_for_method
+            || names_cluster(typed.ty)
+                && self.shapes(typed).iter().any(|shape| self.is_cluster_type(shape))
         {
-            self.tested_cluster_in = self.current_function();
+            self.note_cluster_test();
             return Value::bool(true);
         }
         self.then(value, at, move |machine, value| {
@@ -267,7 +270,7 @@ impl<'a> Machine<'a> {
             (Value::Hole(id), Shape::Export(..))
                 if self.shapes_of(*id).iter().any(|own| matches!(own, Shape::Export(..))) =>
             {
-                self.tested_cluster_in = self.current_function();
+                self.note_cluster_test();
                 let is_same = |own: &Shape| matches!((own, shape), (Shape::Export(_, a), Shape::Export(_, b)) if std::ptr::eq(*a, *b));
                 let shapes = self.shapes_of(*id);
                 if crate::redis::is_standalone_type(shape) {

@@ -83,6 +83,7 @@ impl<'a> Machine<'a> {
         let rest =
             self.source(self.at(Span { end: self.function(frame.function).span.end, ..next }));
         frame.function != self.target
+            && !self.has_open_batch()
             && awaited().next().is_some()
             && rest.len() < NEAR_END
             && awaited().all(|watch| watch.call.is_some() && !program::mentions(rest, watch.name))
@@ -157,7 +158,7 @@ impl<'a> Machine<'a> {
                     && call
                         .receiver
                         .is_some_and(|receiver| self.source(receiver).ends_with(watch.name))
-                    && matches!(call.name.as_str(), "call" | "apply"))
+                    && naming::calls_receiver(&call.name))
                 || (watch.is_in_caller
                     && passes(&|arg| self.source(arg.item.at).ends_with(watch.name)))
         });

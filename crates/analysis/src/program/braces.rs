@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use slotlint_syntax::Language;
 
 use super::{Program, import_name, surroundings};
-use crate::{FileId, SourceFile, naming};
+use crate::{FileId, naming};
 
 /// A brace in a short string with no spaces, quotes or path in front of it.
 static BRACE: LazyLock<Regex> = LazyLock::new(|| {
@@ -26,20 +26,17 @@ pub enum Braces {
     Tag,
 }
 
-pub fn key_braces(file: &SourceFile) -> Braces {
+pub fn key_braces(text: &str, language: Language) -> Braces {
     let judge = |found: regex::Match| {
         let (opening, body) =
             found.as_str().split_at(found.as_str().find(['"', '\'', '`']).unwrap_or(0));
-        let next = file.text.as_bytes().get(found.end()).copied().unwrap_or_default();
-        let is_kept = match file.language.family() {
+        let next = text.as_bytes().get(found.end()).copied().unwrap_or_default();
+        let is_kept = match language.family() {
             Language::Python if opening.contains(['f', 'F']) => {
                 body.contains("{{") || body.contains("}}") || (body.ends_with('{') && next == b'{')
             }
             Language::Python => {
-                !file.text[found.end()..]
-                    .lines()
-                    .next()
-                    .is_some_and(|rest| rest.contains(".format("))
+                !text[found.end()..].lines().next().is_some_and(|rest| rest.contains(".format("))
                     || body.contains("{{")
             }
             Language::JavaScript if body.starts_with('`') => {
@@ -47,13 +44,13 @@ pub fn key_braces(file: &SourceFile) -> Braces {
             }
             _ => !(body.len() == 2 && matches!(next, b'"' | b'\n') && body.starts_with('`')),
         };
-        match is_kept && may_be_key(&file.text, found.end() - body.len()) {
+        match is_kept && may_be_key(text, found.end() - body.len()) {
             false => Braces::None,
             true if body.replace("{}", "").contains(['{', '}']) => Braces::Tag,
             true => Braces::Empty,
         }
     };
-    BRACE.find_iter(&file.text).map(judge).max().unwrap_or(Braces::None)
+    BRACE.find_iter(text).map(judge).max().unwrap_or(Braces::None)
 }
 
 /// Whether the string that opens at `quote` is like a key or a part of one, and not like JSON, a

@@ -108,6 +108,13 @@ impl Program<'_> {
             }
         };
         match name {
+            // Its callers are the `with` statements that name its class.
+            "__exit__" | "__aexit__"
+                if let Root::Function(method) = root
+                    && let Some(Owner::Class(id)) = self.function(method).owner =>
+            {
+                self.class_name(ClassRef::Declared(file, id))
+            }
             "exports" | "default" => stem(&self.file(file).path),
             name => name,
         }
@@ -188,10 +195,13 @@ impl Program<'_> {
 /// Whether a name is called, passed on or renamed at this place.
 fn is_used(before: &str, after: &str) -> bool {
     after.starts_with(['(', '<', '[', ')', '\'', '"'])
-        || [" as ", ".bind", ".call", ".apply", "?.(", ".js"]
+        || [" as ", " if ", " else ", ".bind", ".call", ".apply", ".delay", "?.(", ".js"]
             .iter()
             .any(|next| after.starts_with(next))
-        || (after.starts_with(',') && before.ends_with('('))
+        || (after.starts_with(',')
+            && before.ends_with(['(', '=', '.', ' '])
+            && !before.ends_with("  "))
+        || before.ends_with(" else ")
 }
 
 /// A name that unrelated code is unlikely to share.

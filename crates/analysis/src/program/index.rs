@@ -251,6 +251,9 @@ impl<'m> Scan<'_, 'm> {
                 ExprKind::Construct { of: Type::Named(path), .. } => {
                     path.last().into_iter().for_each(|name| self.uses(name))
                 }
+                ExprKind::Conditional { then, otherwise, .. } => {
+                    [then, otherwise].into_iter().for_each(|side| self.passes_on(side))
+                }
                 ExprKind::Import(specifier) => self.index.imports.push(specifier.clone()),
                 _ => {}
             },
@@ -266,6 +269,14 @@ impl<'m> Scan<'_, 'm> {
 
     fn uses(&mut self, name: &str) {
         add(&mut self.index.users, name, self.id);
+    }
+
+    /// Notes what may be a function or class that is used as a value.
+    fn passes_on(&mut self, value: &Expr) {
+        match &value.kind {
+            ExprKind::Name(name) | ExprKind::Member(_, name) => self.uses(name),
+            _ => {}
+        }
     }
 
     fn write(&mut self, place: &'m Expr) {
@@ -293,13 +304,11 @@ impl<'m> Scan<'_, 'm> {
             let fills_batch = matches!(&receiver.kind, ExprKind::Member(_, field) if field.len() > 3 && naming::contains_any(field, &["pipe", "multi"]));
             if naming::is_mutator(name) || fills_batch {
                 self.write(receiver);
-            } else if matches!(name, "call" | "apply" | "bind") {
+            } else if name == "bind" || naming::calls_receiver(name) {
                 last_name(receiver).into_iter().for_each(|name| self.uses(name));
             }
         }
-        if matches!(name, "map" | "forEach" | "flatMap" | "then" | "partial" | "submit") {
-            args.iter().filter_map(|arg| last_name(&arg.value)).for_each(|name| self.uses(name));
-        }
+        args.iter().for_each(|arg| self.passes_on(&arg.value));
         let methods = args
             .iter()
             .map(|arg| &arg.value)

@@ -2,6 +2,7 @@
 
 mod braces;
 mod callers;
+mod defaults;
 mod imports;
 mod index;
 mod search;
@@ -29,7 +30,7 @@ pub use search::{mentions, surroundings};
 pub use sites::Signs;
 pub use vocabulary::{Interest, is_redis_only, lookup};
 
-use crate::{FileId, FileProblem, Resolver, Settings, SourceFile, Sources};
+use crate::{FileId, FileProblem, JsonString, Resolver, Settings, SourceFile, Sources};
 
 pub const MAX_SCRIPT_LENGTH: usize = 256 * 1024;
 
@@ -135,6 +136,9 @@ pub struct Program<'a> {
     empty: OnceLock<Unit>,
     scripts: elsa::sync::FrozenMap<String, Box<(String, Option<Unit>)>>,
     mentions: Memo<(Language, String), [FileId]>,
+    tagged_settings: Memo<Language, [String]>,
+    json: Memo<(FileId, String), [JsonString]>,
+    contained: Memo<(FileId, &'static [&'static str]), bool>,
     searches: AtomicUsize,
     words: OnceLock<FxHashMap<u64, Vec<FileId>>>,
     methods: Memo<(FileId, String), [String]>,
@@ -159,6 +163,9 @@ impl<'a> Program<'a> {
             empty: OnceLock::new(),
             scripts: elsa::sync::FrozenMap::new(),
             mentions: Memo::new(),
+            tagged_settings: Memo::new(),
+            json: Memo::new(),
+            contained: Memo::new(),
             searches: AtomicUsize::new(0),
             words: OnceLock::new(),
             methods: Memo::new(),
@@ -205,6 +212,12 @@ impl<'a> Program<'a> {
             self.scripts.insert(text.clone(), Box::new((text, unit)))
         });
         Some((text, unit.as_ref()?))
+    }
+
+    pub fn json_strings(&self, from: FileId, specifier: &str) -> Arc<[JsonString]> {
+        self.json.get((from, specifier.to_owned()), || {
+            self.resolver.json_strings(from, specifier).into()
+        })
     }
 
     pub fn loaded_files(&self) -> impl Iterator<Item = FileId> {

@@ -58,6 +58,13 @@ impl Program<'_> {
         })
     }
 
+    /// Whether a file has any of these texts, in any case.
+    pub fn contains_any(&self, file: FileId, parts: &'static [&'static str]) -> bool {
+        *self.contained.get((file, parts), || {
+            Arc::new(crate::naming::contains_any(&self.file(file).text, parts))
+        })
+    }
+
     /// The files that have each word, by its hash.
     fn index_words(&self) -> FxHashMap<u64, Vec<FileId>> {
         let mut words: FxHashMap<u64, Vec<FileId>> = FxHashMap::default();
@@ -180,9 +187,18 @@ impl Program<'_> {
                 let text = &self.file(id).text;
                 occurrences(text, name).any(|at| {
                     let (before, after) = surroundings(text, at, name.len());
-                    let is_method =
-                        matches!(before.trim(), "" | "async" | "public" | "public async")
-                            && after.ends_with('{');
+                    let is_method = matches!(
+                        before.trim(),
+                        "" | "async"
+                            | "public"
+                            | "public async"
+                            | "private"
+                            | "protected"
+                            | "static"
+                    ) && (after.ends_with('{')
+                        || (after.starts_with('(')
+                            && after.ends_with('}')
+                            && !after.contains("=> {")));
                     before.ends_with("def ")
                         || (before.starts_with("func (") && before.ends_with(") "))
                         || is_method

@@ -62,7 +62,7 @@ impl Program<'_> {
                 && (signs.says_redis
                     || !sites.is_empty()
                     || signs.defines_scripts
-                    || (has_unnamed_scripts && file.text.contains("lient")));
+                    || file.text.contains("lient"));
             if self.settings.skip_prefilter
                 || self.settings.inventory && signs.says_redis
                 || may_call_script

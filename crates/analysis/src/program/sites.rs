@@ -61,7 +61,9 @@ static BINDING_WORDS: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What makes a script or a client's method into a function of another name.
 static CALLABLE_MAKERS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"register_script|promisify|getattr\(|\.bind\(|\.[a-zA-Z_]{3,16};?\r?\n")
+    pattern(
+        r"register_script|promisify|= (?:\w+\.)?\w*(?:load|script|lua)\w*\(|getattr\(|\.bind\(|\.[a-zA-Z_]{3,16};?\r?\n",
+    )
 });
 /// A method that is passed on, not called.
 static METHOD_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.[a-z_]{3,16}[,)]"));
@@ -113,7 +115,8 @@ impl Signs {
                     self.sites.push(site.name_end as u32)
                 }
                 None if (self.says_redis && site.is_script_or_constructor(file, &bound))
-                    || site.is_module_command(file.language) =>
+                    || site.is_module_command(file.language)
+                    || (site.name == "Build" && self.imports_client && text.contains(".B()")) =>
                 {
                     self.sites.push(site.name_end as u32)
                 }
@@ -170,7 +173,8 @@ struct Bound<'t> {
 fn bound_names(text: &str, language: Language) -> Bound<'_> {
     let mut bound = Bound::default();
     for found in CALLABLE_MAKERS.find_iter(text) {
-        let (before, _) = surroundings(text, found.start(), 0);
+        let (before, _) =
+            surroundings(text, found.start() + usize::from(found.as_str().starts_with('=')), 0);
         let method = found
             .as_str()
             .strip_prefix('.')
@@ -227,7 +231,7 @@ pub fn call_sites(text: &str) -> impl Iterator<Item = Site<'_>> {
             .unwrap_or(name_end);
         let start = name_end - length;
         let name = text.get(start..name_end).filter(|name| {
-            (!name.is_empty() || bytes[..open].ends_with(b"]") || follows_getattr(text, open))
+            (!name.is_empty() || bytes[..open].ends_with(b"]") || calls_result(text, open))
                 && length < 64
         })?;
         let lead = bytes[..start].trim_ascii_end();
@@ -240,9 +244,13 @@ pub fn call_sites(text: &str) -> impl Iterator<Item = Site<'_>> {
     })
 }
 
-/// Whether the parenthesis at `open` calls what `getattr(client, name)` gives.
-fn follows_getattr(text: &str, open: usize) -> bool {
-    text[..open].ends_with(')') && naming::last_segment(surroundings(text, open, 0).0) == "getattr"
+/// Whether the parenthesis at `open` calls what `getattr(client, name)` or a loader of scripts gives.
+fn calls_result(text: &str, open: usize) -> bool {
+    text[..open].ends_with(')')
+        && naming::contains_any(
+            naming::last_segment(surroundings(text, open, 0).0),
+            &["getattr", "script", "lua", "load"],
+        )
 }
 
 impl<'t> Site<'t> {
@@ -335,6 +343,12 @@ impl<'t> Site<'t> {
             "do" | "send" | "call" | "docontext" => {
                 self.arguments().take(2).any(is_command)
                     || lookup(file.language, receiver).is_some_and(|word| !word.is_common)
+                    || (deals_with_redis
+                        && self
+                            .arguments()
+                            .take(2)
+                            .any(|first| naming::has_word(first, &["cmd", "command"]))
+                        && self.may_pass_several())
                     || ((is_likely || naming::contains_any(receiver, &["script", "lua"]))
                         && self.may_pass_several())
             }
@@ -372,17 +386,20 @@ impl<'t> Site<'t> {
         };
         let selects_database = || {
             self.name.contains("Cluster")
-                && self.arguments().any(|argument| naming::has_word(argument, &["db", "database"]))
+                && self.arguments().any(|argument| {
+                    naming::has_word(argument, &["db", "database", "options", "defaults"])
+                })
         };
         let makes_queue = || {
-            self.name.starts_with(char::is_uppercase)
-                && naming::has_word(self.name, &["queue", "worker", "bull"])
+            let is_constructor = self.name.starts_with(char::is_uppercase)
+                && naming::has_word(self.name, &["queue", "worker", "bull"]);
+            (is_constructor || matches!(self.name, "super" | "registerQueue"))
                 && file.imported_names().iter().any(|name| name.starts_with("bull"))
         };
         match file.language.family() {
             _ if self.name.is_empty() => {
                 naming::is_raw_client(self.receiver())
-                    || naming::contains_any(self.receiver(), &["script", "lua", "getattr"])
+                    || naming::contains_any(self.receiver(), &["script", "lua", "getattr", "load"])
             }
             _ if (!self.name.is_empty() && bound.callables.contains(self.name))
                 || selects_database() =>

@@ -58,6 +58,17 @@ impl Program<'_> {
                 let shows_cluster = importers.iter().any(|file| {
                     library.cluster_markers.iter().any(|marker| file.text.contains(marker))
                 });
+                // Django's settings name the class by its path.
+                let is_named = |marker: &String| {
+                    files.iter().any(|file| {
+                        [format!(".{marker}\""), format!(".{marker}'")]
+                            .iter()
+                            .any(|path| file.text.contains(path))
+                    })
+                };
+                let shows_cluster = shows_cluster
+                    || (wanted == Ecosystem::Python
+                        && library.cluster_markers.iter().any(is_named));
                 if !importers.is_empty() {
                     counted.push((importers.len(), library, shows_cluster));
                 }
@@ -93,18 +104,18 @@ impl Program<'_> {
 
     /// Whether "slot" in this file may be a cluster's, and not a calendar's or a blockchain's.
     pub fn may_mean_hash_slots(&self, file: FileId) -> bool {
-        let signs = [
+        const SIGNS: &[&str] = &[
             "crc16",
             "16384",
             "keyslot",
             "key_slot",
+            "key-slot",
             "hashslot",
             "hash_slot",
             "same_slot",
             "sameslot",
         ];
-        self.file(file).may_test_cluster()
-            || crate::naming::contains_any(&self.file(file).text, &signs)
+        self.file(file).may_test_cluster() || self.contains_any(file, SIGNS)
     }
 
     /// Whether a hash tag may be written in or beside any file that deals with Redis.

@@ -50,10 +50,8 @@ fn vocabulary(language: Language) -> &'static Vocabulary {
         let commands = Command::all().map(|command| (normalise(command.name), of_command(command)));
         let methods = ecosystem.libraries().iter().flat_map(|library| &library.methods).filter_map(
             |(name, signature)| {
-                let own_name = name
-                    .strip_prefix("script")
-                    .filter(|_| matches!(signature.action, Action::Command(_)));
-                Some((own_name.unwrap_or(name).to_owned(), of_signature(signature)?))
+                let own_name = name.rsplit('.').next().unwrap_or(name);
+                Some((own_name.to_owned(), of_signature(signature)?))
             },
         );
         let mut words: FxHashMap<Box<[u8]>, Word> = FxHashMap::default();

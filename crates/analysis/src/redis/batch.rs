@@ -43,6 +43,8 @@ pub struct Batch {
     /// It has not been executed since it was opened or last added to.
     pub(super) is_open: bool,
     runs_on_exit: bool,
+    /// The generator's call that executes it at the end of a `with`.
+    exit_site: Option<(FunctionRef, Location)>,
 }
 
 impl Machine<'_> {
@@ -62,6 +64,7 @@ impl Machine<'_> {
             is_immediate: false,
             is_open: true,
             runs_on_exit: false,
+            exit_site: None,
         });
         self.redis.batches.len() - 1
     }
@@ -128,6 +131,11 @@ impl Machine<'_> {
     pub(super) fn execute(&mut self, id: usize, at: Location) {
         if self.redis.batches[id].is_yielded {
             self.redis.batches[id].runs_on_exit = true;
+            self.redis.batches[id].exit_site =
+                self.current_function().map(|function| (function, at));
+            if self.is_observing() {
+                self.ask_users(at, vec![Root::Function(self.target)]);
+            }
             return;
         }
         let mut batch = self.redis.batches[id].clone();
@@ -137,7 +145,15 @@ impl Machine<'_> {
         if let Some((home, place)) =
             self.home_of(&batch, at).filter(|_| !self.here.muted && !batch.client.is_exempt)
         {
-            if self.is_observing() {
+            let (executor, at) =
+                batch.exit_site.map_or((None, at), |(function, at)| (Some(function), at));
+            if executor == Some(self.target) {
+                self.observe_batch(&batch, at, place, at);
+            } else if self.is_observing() {
+                // A batch that is kept in a field is filled by whoever has the object.
+                if !Frame::stack(&batch.opened_in).any(|frame| frame.function == home) {
+                    batch.roots.push(Root::Function(self.target));
+                }
                 self.observe_batch(&batch, at, place, at);
             } else if home == self.target {
                 self.observe_batch(&batch, place, place, at);
@@ -185,6 +201,19 @@ impl Machine<'_> {
         queued.retain(|command| !command.keys.is_empty());
         self.redis.batches[id].is_open = !queued.is_empty();
         self.redis.batches[id].queued = queued;
+    }
+
+    pub(super) fn unwatch(&mut self, via: &Value, call: &Call) -> Value {
+        let queued = match via {
+            Value::Batch(id) => &mut self.redis.batches[*id].queued,
+            _ => &mut self.redis.watched,
+        };
+        for key in
+            queued.iter_mut().filter(|it| it.command.name == "WATCH").flat_map(|it| &mut it.keys)
+        {
+            key.guard = self.guards.and_not(key.guard, self.here.path);
+        }
+        self.unseen(call.at)
     }
 
     pub fn has_open_batch(&self) -> bool {
@@ -241,7 +270,11 @@ impl Machine<'_> {
 
     /// The end of a `with`, where a context manager's own `execute` really happens.
     pub fn leave_context(&mut self, value: &Value, at: Location) {
+        let is_generator =
+            self.current_function().is_some_and(|function| self.function(function).is_generator);
         if let Value::Batch(id) = self.peek(value)
+            // The generator's own `with` ends after that of its caller.
+            && !(is_generator && self.redis.batches[id].is_yielded)
             && std::mem::take(&mut self.redis.batches[id].runs_on_exit)
         {
             self.redis.batches[id].is_yielded = false;

@@ -93,8 +93,9 @@ impl Machine<'_> {
                         self.redis.open_transaction = None;
                         self.execute(id, call.at);
                     }
-                    ("KEYS", ..) => {
-                        return Some(self.matches_of(Verb::Keys, built.pattern.clone(), call.at));
+                    (name @ ("KEYS" | "SCAN"), ..) => {
+                        let verb = if name == "KEYS" { Verb::Keys } else { Verb::Scan };
+                        return Some(self.matches_of(verb, built.pattern.clone(), call.at));
                     }
                     (_, Some(id), Some(command)) => {
                         let here = self.guards.and(guard, self.here.path);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use slotlint_rules::{Action, Library, Outcome, Role, Route, Signature, Situation, Verb};
 use slotlint_syntax::ir::Name;
 
-use crate::eval::{Call, Frame, Guard, Machine, Shape, Value};
+use crate::eval::{Call, Guard, Machine, Shape, Value};
 use crate::program::{ClassRef, Root, ecosystem};
 use crate::{FileId, Location, naming};
 
@@ -127,10 +127,17 @@ impl<'a> Machine<'a> {
         let library = ecosystem(self.language_of(import.from)).library_of(&import.path)?;
         let Some(export) = library.export(&import.path) else {
             // redigo's `Strings(conn.Do(…))` converts a reply.
-            let reply = call.value(0).filter(|_| call.args.len() == 1 && library.closed)?;
-            let reply = self.force(&reply);
-            return matches!(reply, Value::List(_))
-                .then(|| self.tuple([reply, Value::Null], call.at));
+            let reply = match self
+                .force(&call.value(0).filter(|_| call.args.len() <= 2 && library.closed)?)
+            {
+                Value::Scan(scan) => {
+                    let parts = [self.unseen(call.at), self.scan_part(&scan, 0, call.at)];
+                    self.tuple(parts, call.at)
+                }
+                list @ Value::List(_) => list,
+                _ => return None,
+            };
+            return Some(self.tuple([reply, Value::Null], call.at));
         };
         let verb = verb_of(export)?;
         let mut client = self.new_client(library, verb, call.at);
@@ -149,42 +156,13 @@ impl<'a> Machine<'a> {
         }
         client.prefix = bound.first(Role::Prefix).map(|item| item.value.clone()).or(client.prefix);
         if verb == Verb::Cluster {
-            self.note_cluster_client();
+            self.assume_this_path();
         }
         client.scripts = bound.first(Role::Scripts).map(|item| item.value.clone());
         if let Some(database) = bound.first(Role::Database).filter(|_| verb == Verb::Cluster) {
             self.check_database(&client, database, call);
         }
         Some(Value::Client(Rc::new(client)))
-    }
-
-    fn note_cluster_client(&mut self) {
-        let frame = self.here.frame.clone();
-        let is_same = |own: &Option<Rc<Frame>>| {
-            own.as_ref().map(Rc::as_ptr) == frame.as_ref().map(Rc::as_ptr)
-        };
-        match self.redis.cluster_choices.iter_mut().find(|(own, _)| is_same(own)) {
-            Some((_, chosen)) => *chosen = self.guards.or(*chosen, self.here.path),
-            None => self.redis.cluster_choices.push((frame, self.here.path)),
-        }
-    }
-
-    /// Whether guards can hold on a cluster. The code is taken to reach one, so where it
-    /// chooses between a cluster client and another, whatever was set along with the first holds.
-    pub fn can_hold_on_cluster(&mut self, guards: &[Guard]) -> Option<bool> {
-        // Following the guards may be what runs the code that chooses.
-        let answer = self.can_all_hold(guards);
-        if answer != Some(true) || self.redis.cluster_choices.is_empty() {
-            return answer;
-        }
-        let mut choices = Vec::new();
-        for (_, chosen) in self.redis.cluster_choices.clone() {
-            choices.push(chosen);
-            if self.can_all_hold(&choices) != Some(true) {
-                choices.pop();
-            }
-        }
-        self.can_all_hold(&[&choices, guards].concat())
     }
 
     /// One client in place of a choice that includes any. Where it may be a cluster class, it is.

@@ -7,7 +7,7 @@ use slotlint_syntax::Language;
 
 use super::signature::Bound;
 use super::{Client, Request};
-use crate::eval::{Call, Cost, Guard, Item, Machine, Value};
+use crate::eval::{Call, Cost, Guard, Item, Lead, Machine, Value};
 use crate::{Location, naming};
 
 impl<'a> Machine<'a> {
@@ -32,8 +32,8 @@ impl<'a> Machine<'a> {
         let own =
             |class: &str| client.library.methods.get(&format!("{class}{name}")).map(Method::Listed);
         let method = match receiver {
-            Value::Script(_) => own("script"),
-            Value::Batch(_) => own("batch").or_else(|| client.library.method(&name)),
+            Value::Script(_) => own("Script."),
+            Value::Batch(_) => own("Batch.").or_else(|| client.library.method(&name)),
             _ => client.library.method(&name),
         };
         let result = match method {
@@ -46,6 +46,7 @@ impl<'a> Machine<'a> {
                 receiver.clone()
             }
             // `Result` and the like hand on a script's digest.
+            None if name == "unwatch" => self.unwatch(receiver, call),
             None if matches!(receiver, Value::Script(_)) || call.name.is_empty() => {
                 receiver.clone()
             }
@@ -95,6 +96,13 @@ impl<'a> Machine<'a> {
         match owner {
             Value::Scan(scan) => Some(self.scan_part(scan, if name == "keys" { 1 } else { 0 }, at)),
             Value::Script(_) => Some(owner.clone()),
+            Value::Client(client) if name == "options" && client.prefix.is_some() => {
+                let options = self.new_map();
+                self.set_member(&options, "keyPrefix", client.prefix.clone()?, at);
+                Some(options)
+            }
+            // The page of a rueidis scan.
+            Value::List(_) if name == "Elements" => Some(owner.clone()),
             _ => self.client_method(owner, name),
         }
     }
@@ -132,7 +140,37 @@ impl<'a> Machine<'a> {
             let request = self.wire_request(command, items, client.library.flattens_lists);
             self.send(via, request, call);
         }
-        self.reply(via, call)
+        let reply = self.reply(via, call);
+        if matches!(
+            command.name,
+            "SMEMBERS"
+                | "ZRANGE"
+                | "ZRANGEBYSCORE"
+                | "ZREVRANGE"
+                | "LRANGE"
+                | "HVALS"
+                | "HKEYS"
+                | "SPOP"
+        ) {
+            return self.members_reply(reply, call);
+        }
+        reply
+    }
+
+    /// What is stored under a tagged key, and then used as keys, usually has that tag.
+    fn members_reply(&mut self, reply: Value, call: &Call) -> Value {
+        let index = self.plain_arguments(call, self.language() == Language::Go).into_iter().next();
+        let (&Value::Hole(id), Some(index)) = (&reply, index) else { return reply };
+        if !self.program.may_pass_tags(call.at.file) {
+            return reply;
+        }
+        self.defer(call.at, Cost::Free, move |machine| {
+            let spellings = machine.spell(&index.value, index.at);
+            if spellings.iter().flat_map(|it| &it.glyphs).any(|glyph| glyph.byte() == Some(b'{')) {
+                machine.holes[id].lead = Lead::TaggedIndex;
+            }
+            reply
+        })
     }
 
     pub(super) fn perform(
@@ -249,6 +287,12 @@ impl<'a> Machine<'a> {
                 let keys = self.bound_keys(None, bound);
                 self.observe_keys(client, &call.name.to_uppercase(), &keys, call);
             }
+            (Verb::Same, Value::Client(_)) if let Some(prefix) = bound.value(Role::Prefix) => {
+                return Some(Value::Client(Rc::new(Client {
+                    prefix: Some(prefix),
+                    ..(**client).clone()
+                })));
+            }
             (Verb::Same, _) => {
                 return Some(callback.map_or_else(
                     || via.clone(),
@@ -315,6 +359,9 @@ impl<'a> Machine<'a> {
                 let queue = self.unseen(at);
                 let id = self.as_hole(&queue, at);
                 self.holes.assigned.insert((id, "name".into()), bound.value(Role::Name)?);
+                self.holes
+                    .assigned
+                    .insert((id, "opts".into()), call.args.last()?.item.value.clone());
                 return Some(queue);
             }
             (Verb::Flow, _) => self.check_flow(client, bound.first(Role::Commands)?, call),

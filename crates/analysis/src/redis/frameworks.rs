@@ -52,10 +52,25 @@ impl Machine<'_> {
                 .all(Role::Prefix)
                 .map(|item| (item.guard, item.value.clone()))
                 .collect::<Vec<_>>();
-            let prefix = (!prefixes.is_empty()).then(|| self.choose(prefixes));
+            let prefix = (!prefixes.is_empty())
+                .then(|| self.choose(prefixes))
+                .or_else(|| self.shared_queue_prefix(call));
             let keys = ["id", "wait"].map(|part| self.queue_key(prefix.clone(), name, part));
             self.observe_library_keys(client, "queue", &keys, call);
         }
+    }
+
+    /// NestJS gives each registered queue the prefix of `BullModule.forRoot`, if that sets one.
+    fn shared_queue_prefix(&mut self, call: &Call) -> Option<Value> {
+        let files = self.program.mentioning(Language::JavaScript, "BullModule");
+        let mut texts = files.iter().map(|&file| &self.program.file(file).text);
+        let may_set_prefix = |text: &String| {
+            text.contains("BullModule.forRoot")
+                && ["prefix", "useClass", "useExisting", "..."]
+                    .iter()
+                    .any(|sign| text.contains(sign))
+        };
+        (call.name == "registerQueue" && texts.any(may_set_prefix)).then(|| self.lost(call.at))
     }
 
     pub(super) fn check_flow(&mut self, client: &Client, jobs: &Item, call: &Call) {
@@ -90,6 +105,19 @@ impl Machine<'_> {
         self.observe_library_keys(&Client { prefix: None, ..client.clone() }, "flow", &keys, call);
     }
 
+    /// What the project's settings module gives a name.
+    pub fn django_setting(&mut self, name: &str) -> Option<Value> {
+        let files = self.program.mentioning(Language::Python, name);
+        let is_settings = |file: &&crate::FileId| {
+            naming::has_word(&self.program.file(**file).path, &["settings"])
+        };
+        let modules: Vec<_> = files.iter().filter(is_settings).copied().collect();
+        let values: Vec<Value> =
+            modules.into_iter().filter_map(|file| self.global(file, name)).collect();
+        // Which of several modules is in use cannot be seen.
+        <[Value; 1]>::try_from(values).ok().map(|[value]| value)
+    }
+
     /// The client for `django.core.cache.cache`.
     pub(super) fn django_cache_named(&mut self, import: &Import, at: Location) -> Option<Value> {
         let (library, export) =
@@ -97,6 +125,13 @@ impl Machine<'_> {
         let is_default_cache = matches!(export.action, Action::Other(Verb::DjangoCache))
             && export.parameters.is_empty();
         is_default_cache.then(|| self.django_cache(library, None, at))?
+    }
+
+    /// Whether a backend is the project's own, with its own way to read several keys.
+    fn overrides_many(&self, from: crate::FileId, backend: &str) -> bool {
+        let module = backend.rsplit_once('.').map_or("", |(module, _)| module);
+        let files = self.program.resolver.resolve(from, module);
+        files.iter().any(|&file| self.program.file(file).text.contains("def get_many("))
     }
 
     /// A cache as a client, unless the settings that can be seen keep it elsewhere than in Redis.
@@ -126,6 +161,12 @@ impl Machine<'_> {
                     continue;
                 };
                 is_configured = true;
+                if self
+                    .constant(&backend, at)
+                    .is_some_and(|backend| self.overrides_many(file, &backend))
+                {
+                    return None;
+                }
                 if self.spell(&backend, at).iter().any(|backend| {
                     backend.literal().is_none_or(|backend| naming::says_redis(&backend))
                 }) {
@@ -138,7 +179,11 @@ impl Machine<'_> {
                         prefix.into_iter().chain([Value::literal(":1:", at)]),
                         at,
                     ));
-                    client.is_cluster_class |= self.program.file(file).text.contains("Cluster");
+                    client.is_cluster_class |= self.program.file(file).text.contains("Cluster")
+                        || self
+                            .program
+                            .likely_libraries(file)
+                            .any(|library| self.program.uses_cluster_class(file, library));
                     return Some(Value::Client(Rc::new(client)));
                 }
             }

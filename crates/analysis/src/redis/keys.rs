@@ -234,7 +234,14 @@ impl Machine<'_> {
         step: usize,
         request: &mut Request,
     ) {
-        let counts = self.present(&count.value, count.at);
+        // It may be sent as text.
+        let counted = match &self.force(&count.value) {
+            Value::Text(text) if let [crate::eval::Piece::Value(inner, ..)] = &text.pieces[..] => {
+                inner.clone()
+            }
+            _ => count.value.clone(),
+        };
+        let counts = self.present(&counted, count.at);
         let number = |machine: &mut Self, value: &Value| {
             value.example().or_else(|| machine.constant(value, count.at)?.parse().ok())
         };

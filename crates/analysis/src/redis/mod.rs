@@ -15,8 +15,6 @@ mod scan;
 mod script;
 mod signature;
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 use slotlint_syntax::ir::Name;
 
@@ -28,15 +26,13 @@ pub use scan::Scan;
 pub use script::Script;
 
 use crate::BlindSpot;
-use crate::eval::{Frame, Guard, Item, Value};
+use crate::eval::{Item, Value};
 use crate::rules::Observation;
 
 #[derive(Default)]
 pub struct RedisState<'a> {
     pub observations: Vec<Observation>,
     pub blind_spots: Vec<BlindSpot>,
-    /// For each call of a function that builds a client of a cluster class, when it does.
-    cluster_choices: Vec<(Option<Rc<Frame>>, Guard)>,
     batches: Vec<Batch>,
     /// The transaction that a raw MULTI opened on the connection.
     open_transaction: Option<usize>,

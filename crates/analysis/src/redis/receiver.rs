@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use slotlint_keyspace::HoleKind;
 use slotlint_rules::{Action, Command, Library, Method, Verb, normalise};
 use slotlint_syntax::Language;
-use slotlint_syntax::ir::{ArgKind, ClassKind};
+use slotlint_syntax::ir::{ArgKind, ClassKind, Type};
 
 use super::{Client, Script};
-use crate::eval::{Call, HoleId, Machine, Shape, Value};
+use crate::eval::{Call, HoleId, Lead, Machine, Shape, Value};
 use crate::program::{Interest, Root, ecosystem, is_redis_only, lookup};
 use crate::{FileId, Location, naming};
 
@@ -125,7 +126,9 @@ impl<'a> Machine<'a> {
         };
         if client.prefix.is_none() && self.program.has_tagged_prefix(call.at.file) {
             client.prefix =
-                Some(Value::Hole(self.holes.intern("keyPrefix", "keyPrefix", |_, _| {})));
+                Some(Value::Hole(self.holes.intern("keyPrefix", "keyPrefix", |hole, _| {
+                    hole.lead = Lead::Setting("keyPrefix".into())
+                })));
         }
         let names =
             [self.holes[hole].name.as_str(), call.receiver.map_or("", |at| self.source(at))];
@@ -184,7 +187,19 @@ impl<'a> Machine<'a> {
         let is_configured = self.program.settings.client_names.iter().any(|known| {
             [name, naming::last_segment(&own_name)].contains(&naming::last_segment(known))
         });
-        let is_named = is_configured || paths.iter().any(|path| naming::names_client(path));
+        // As in `redisService.getOrThrow()` and Django's `cache.client.get_client()`.
+        let is_lent = name.starts_with("get")
+            && call.receiver.is_some_and(|at| self.source(at).ends_with(')'))
+            && foreign.as_ref().is_some_and(|path| {
+                (naming::says_redis(path)
+                    && naming::has_word(name, &["client", "throw", "nil", "connection"]))
+                    || (path.starts_with("django.core.cache") && name == "get_client")
+            });
+        let is_declared = self.returns_client_reply(shapes, &call.name);
+        let is_named = is_configured
+            || is_lent
+            || is_declared
+            || paths.iter().any(|path| naming::names_client(path));
         let is_client = is_named
             || self.method_shows_client(name, foreign.is_some(), call)
             || (foreign.is_none() && type_name.is_none() && self.use_shows_client(name, call));
@@ -206,20 +221,38 @@ impl<'a> Machine<'a> {
                 && (!is_own_wrapper || type_name.is_some())
                 && self.program.defines(self.language(), &call.name)
         };
-        if !is_client || is_wrapped() {
+        let is_adapted = || {
+            self.program
+                .defining(self.language(), &call.name)
+                .iter()
+                .any(|&file| self.program.file(file).signs().imports_client)
+        };
+        if !is_client || if is_declared { is_adapted() } else { is_wrapped() } {
             return None;
         }
         let library = self.guess_library(name, call)?;
         let mut client = self.new_client(library, Verb::Client, call.at);
         client.is_guessed = !is_named;
-        // A dependency's wrapper that says it adds a prefix may well add a tag.
-        if foreign.is_some_and(|path| {
-            naming::contains_any(naming::last_segment(&path), &["prefix", "namespace"])
-        }) {
-            client.prefix = Some(self.lost(call.at));
+        // A type from a package that the tables lack wraps a client, and may put a tag before each key.
+        if let (Language::Go, [Shape::Foreign(path)]) = (self.language(), shapes) {
+            let says_so =
+                naming::contains_any(naming::last_segment(path), &["prefix", "namespace"]);
+            let prefix = if says_so { HoleKind::Lost } else { HoleKind::Unseen };
+            client.prefix = Some(Value::Hole(
+                self.holes.intern(path, "its prefix", |hole, _| hole.kind = prefix),
+            ));
         }
         client.is_pipeline = naming::may_be_batch(name) && !naming::may_be_client(name);
         Some(client)
+    }
+
+    /// Whether an interface of the project declares this method as go-redis has it.
+    fn returns_client_reply(&mut self, shapes: &[Shape], method: &str) -> bool {
+        shapes.iter().any(|shape| {
+            let Shape::Class(class) = shape else { return false };
+            let Some(Type::Function(result)) = self.field_type(*class, method).map(|typed| typed.ty) else { return false };
+            matches!(&**result, Type::Named(path) if matches!(&path[..], [package, name] if naming::says_redis(package) && name.ends_with("Cmd")))
+        })
     }
 
     fn imports_commands(&self, file: FileId) -> bool {
@@ -331,7 +364,7 @@ impl<'a> Machine<'a> {
         let library = self
             .program
             .likely_libraries(call.at.file)
-            .find(|library| library.methods.contains_key("scriptcall"))?;
+            .find(|library| library.methods.contains_key("Script.call"))?;
         (is_typed || (is_shaped && takes_only_script_arguments && deals_with_redis))
             .then(|| self.unseen_script(library, callee, call.at))
     }
@@ -342,7 +375,7 @@ impl<'a> Machine<'a> {
         if self.language() != Language::Go || !is_named || !self.shapes_of(receiver).is_empty() {
             return None;
         }
-        let method = normalise(&format!("script{}", call.name));
+        let method = format!("Script.{}", normalise(&call.name));
         let takes_client = call
             .args
             .iter()

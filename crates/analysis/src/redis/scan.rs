@@ -28,7 +28,7 @@ impl Machine<'_> {
     ) -> Value {
         if self.is_observing() && !client.is_exempt {
             let operation = if verb == Verb::Keys { "KEYS" } else { "SCAN" };
-            if verb != Verb::ScanAll {
+            if verb != Verb::ScanAll && call.keyword("target_nodes").is_none() {
                 self.check_support(client, operation, Route::Method, 0, call.at);
             }
             pattern.iter().for_each(|pattern| self.observe_pattern(operation, pattern, call));

@@ -87,7 +87,7 @@ impl Machine<'_> {
             if items.is_empty() {
                 items.extend(parameter.names.iter().find_map(|name| {
                     match is_usually_absent(&parameter.shape) {
-                        true => call.keyword(name).cloned(),
+                        true => self.written_keyword(call, name),
                         false => self.keyword_argument(call, name),
                     }
                 }));

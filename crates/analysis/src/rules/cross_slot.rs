@@ -40,7 +40,13 @@ impl Subject<'_> {
                 format!("{library} may then commit although the watched key changed, or fail")
             }
             (_, "JSON.MGET" | "CMS.MERGE") => {
-                "the server checks only the first key, and misses those on other nodes".to_owned()
+                "the server refuses it, or misses the keys on other nodes".to_owned()
+            }
+            (_, "SUNSUBSCRIBE") if self.error.starts_with("CROSSSLOT") => {
+                format!(
+                    "Redis 7 and Valkey fail with \"{}\", and Redis 8 misses the channels on other nodes",
+                    self.error
+                )
             }
             (_, "SORT" | "SORT_RO") => "the server refuses it".to_owned(),
             (_, "PIPELINE") => {

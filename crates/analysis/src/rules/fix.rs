@@ -72,6 +72,7 @@ fn general_alternative(operation: &str) -> Option<&'static str> {
         "SUNION" | "SINTER" | "SDIFF" | "ZUNION" | "ZINTER" | "ZDIFF" => {
             "a read of each key, combined in the program"
         }
+        "SORT" | "SORT_RO" => "SORT without BY and GET, and then read the other keys one by one",
         "RENAME" | "COPY" => "DUMP and RESTORE",
         "SMOVE" | "LMOVE" | "RPOPLPUSH" => "one command to remove the item and one to add it",
         _ => return None,
@@ -135,6 +136,9 @@ impl Machine<'_> {
         };
         let Some(tag) = tag.filter(|tag| !tag.is_empty() && own.iter().all(|key| key.len() < 240))
         else {
+            if shared_value(&own[..2]).is_some() {
+                return "no value is in all the keys that are sent together, as they change from one item to the next. Send each item's keys apart, tagged with the value that they share, or put one constant tag, such as `{app}:`, before all.".into();
+            }
             return "these keys share no value to tag them with; one constant tag, such as `{app}:` before each, would put them all in one slot.".into();
         };
         let mut spellings = Vec::new();

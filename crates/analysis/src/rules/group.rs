@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use slotlint_keyspace::{Hole, Verdict, judge_pair};
 
 use super::key::SpelledKey;
-use crate::eval::{Guard, HoleId, Machine};
+use crate::eval::{Frame, Guard, HoleId, Machine};
+use crate::{Location, naming};
 
 /// Each key is compared with this many of the first, which keeps a long list from costing its square.
 const COMPARED: usize = 24;
@@ -22,9 +23,16 @@ pub struct Judgement {
 impl Machine<'_> {
     pub fn judge_keys(&self, a: &SpelledKey, b: &SpelledKey) -> Verdict {
         let in_tag = a.template().tag().is_some() || b.template().tag().is_some();
-        judge_pair(a.template(), b.template(), &|a: Hole, b: Hole| {
+        let verdict = judge_pair(a.template(), b.template(), &|a: Hole, b: Hole| {
             self.holes.may_be_equal(HoleId(a.id), HoleId(b.id), in_tag)
-        })
+        });
+        let hides_constant = |key: &SpelledKey| {
+            let mut holes = key.template().hashed().iter().filter_map(|symbol| symbol.hole());
+            holes.any(|hole| self.holes[HoleId(hole.id)].is_constant)
+        };
+        let is_unsure =
+            verdict == Verdict::Split && in_tag && (hides_constant(a) || hides_constant(b));
+        if is_unsure { Verdict::Unknown } else { verdict }
     }
 
     /// A key with the later of two holes replaced by the earlier, where sending it with `other`
@@ -54,18 +62,39 @@ impl Machine<'_> {
         key
     }
 
+    /// Whether a running function tests an error for being the cross-slot one, and so has a way round it.
+    fn expects_cross_slot_error(&self) -> bool {
+        const SIGNS: &[&str] = &["crossslot", "same slot", "same key slot", "iscross"];
+        let tests_for_it = |line: &str| {
+            let is_comment = line.trim_start().starts_with(['#', '/', '*']);
+            let tests = ["if ", "if(", "except ", ".test(", ".includes(", ".match(", "case "];
+            !is_comment
+                && naming::contains_any(line, SIGNS)
+                && tests.iter().any(|test| line.contains(test))
+                && naming::has_word(line, &["e", "err", "error", "exc", "ex", "message", "msg"])
+        };
+        Frame::stack(&self.here.frame).any(|frame| {
+            let span = self.function(frame.function).span;
+            let at = Location { file: frame.function.file, span };
+            self.lua_source(at.file).is_none()
+                && self.program.contains_any(at.file, SIGNS)
+                && self.source(at).lines().any(tests_for_it)
+        })
+    }
+
     /// `None` where no two of the keys are ever sent together.
     pub fn judge_group(
         &mut self,
         keys: &[SpelledKey],
         counts: impl Fn(&SpelledKey, &SpelledKey) -> bool,
     ) -> Option<Judgement> {
+        let equalities = self.holes.equalities.len();
         let mut pairs = Vec::new();
         for (second, b) in keys.iter().enumerate() {
             let earlier = keys[..second].iter().enumerate().take(COMPARED);
             for (first, a) in earlier.filter(|(_, a)| a.argument != b.argument && counts(a, b)) {
-                let b = self.with_equalities(a, b);
-                pairs.push(Judgement { verdict: self.judge_keys(a, &b), pair: [first, second] });
+                let (a, b) = (self.with_equalities(b, a), self.with_equalities(a, b));
+                pairs.push(Judgement { verdict: self.judge_keys(&a, &b), pair: [first, second] });
             }
         }
         // Of equally bad pairs, one of two different templates explains more than a key and its twin.
@@ -111,6 +140,12 @@ impl Machine<'_> {
             is_shown = answer.is_some();
             answer != Some(false)
         })?;
+        // Following the path may have shown that the program has compared the two tags.
+        let [a, b] = worst.pair.map(|key| &keys[key]);
+        if worst.verdict == Verdict::Split && self.holes.equalities.len() > equalities {
+            let (a, b) = (self.with_equalities(b, a), self.with_equalities(a, b));
+            is_shown &= self.judge_keys(&a, &b) == Verdict::Split;
+        }
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.
         let has_tagged_default = worst.verdict == Verdict::Doubtful
@@ -123,7 +158,7 @@ impl Machine<'_> {
         let is_excused = worst.verdict > Verdict::Unknown
             && (has_tagged_default
                 || tested > TESTED
-                || self.here.handled
+                || self.expects_cross_slot_error()
                 || !is_shown
                 || [self.here.path, a, b].into_iter().any(|guard| self.checks_slots(guard)));
         Some(if is_excused { Judgement { verdict: Verdict::Unknown, ..worst } } else { worst })

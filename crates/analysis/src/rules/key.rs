@@ -2,7 +2,7 @@
 
 use slotlint_keyspace::{Hole, HoleKind, Symbol, Template};
 
-use crate::eval::{Glyph, Guard, HoleId, Item, Machine, Origin, Value};
+use crate::eval::{Glyph, Guard, HoleId, Item, Lead, Machine, Origin, Value};
 use crate::program::Root;
 use crate::redis::Client;
 use crate::{Key, KeyPart, Location, naming};
@@ -163,6 +163,17 @@ impl Machine<'_> {
             ),
             (None, None, None) => format!("`{template}` has no tag, so all of it is hashed"),
         }
+    }
+
+    /// Whether an unseen value that starts this key is given a tag somewhere in the project.
+    pub fn likely_brings_tag(&self, key: &SpelledKey) -> bool {
+        let file = self.target.file;
+        key.template().leading_holes().any(|hole| match &self.holes[HoleId(hole.id)].lead {
+            Lead::None => false,
+            Lead::Setting(name) => self.program.has_tagged_setting(file, name),
+            Lead::Method(name) => self.program.has_tagged_method(file, name),
+            Lead::TaggedIndex => true,
+        })
     }
 
     /// Notes whose users could change how these keys hash, the likeliest first.

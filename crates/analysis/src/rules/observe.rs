@@ -252,6 +252,12 @@ impl Machine<'_> {
         {
             judgement.verdict = Verdict::Unknown;
         }
+        if judgement.verdict == Verdict::Doubtful
+            && subject.is_sure
+            && pair.iter().any(|key| self.likely_brings_tag(key))
+        {
+            judgement.verdict = Verdict::Unknown;
+        }
         if judgement.verdict != Verdict::Same {
             let rivals: Vec<&SpelledKey> = keys
                 .iter()

@@ -29,7 +29,10 @@ impl Machine<'_> {
             }))
         });
         let keys = self.new_list(prefixed.collect());
-        let argv = request.argv.clone().unwrap_or_else(|| self.lost(at));
+        let argv = match &request.argv {
+            Some(argv) => self.force(argv),
+            None => self.lost(at),
+        };
         let spellings = self.spell(&source, at);
         // Where callers choose the script, each one's fault is its own.
         let are_several =
@@ -37,6 +40,7 @@ impl Machine<'_> {
         for spelling in spellings.iter().filter(|_| are_several).take(2) {
             seen.roots.extend(self.roots_of_guard(spelling.guard));
         }
+        seen.roots.retain(|&root| root == crate::program::Root::Function(self.target));
         seen.is_forwarded = !seen.roots.is_empty();
         for spelling in spellings.into_iter().take(4) {
             match self.keys_used_by(spelling, keys.clone(), argv.clone()) {
@@ -45,7 +49,8 @@ impl Machine<'_> {
                 }
                 None => {
                     seen.roots.extend(self.roots_of_value(&source, at));
-                    seen.is_forwarded = true;
+                    seen.is_forwarded =
+                        !matches!(seen.roots.first(), Some(crate::program::Root::Class(_)));
                 }
             }
         }
@@ -59,6 +64,8 @@ impl Machine<'_> {
         declared: &[SpelledKey],
         seen: &mut Observation,
     ) {
+        // A name that the script never defines comes from a piece of it that was not seen.
+        used.retain(|key| !matches!(self.force(&key.value), Value::Import(_)));
         let mut distinct: Vec<Item> = Vec::new();
         for item in used.drain(..) {
             match distinct.iter_mut().find(|known| known.value.is(&item.value)) {
@@ -107,6 +114,7 @@ impl Machine<'_> {
             Verdict::Doubtful if starts.iter().all(Option::is_some) && starts[0] != starts[1] => {
                 Verdict::Unknown
             }
+            Verdict::Doubtful if self.likely_brings_tag(used) => Verdict::Unknown,
             verdict => verdict,
         }
     }

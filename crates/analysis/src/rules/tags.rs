@@ -200,8 +200,9 @@ impl Machine<'_> {
             0,
         )
         .0;
-        let is_stored_in_it =
-            line.split_once('=').is_some_and(|(target, _)| naming::last_segment(target) == name);
+        let is_stored_in_it = line.split_once('=').is_some_and(|(targets, _)| {
+            targets.split(',').any(|target| naming::last_segment(target) == name)
+        });
         !is_stored_in_it
             && innermost.is_some_and(|(id, _)| unit.index.is_local(&unit.module, id, name))
     }

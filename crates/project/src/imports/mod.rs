@@ -4,6 +4,7 @@
 
 mod go;
 mod javascript;
+mod json;
 mod layout;
 mod node_files;
 mod node_packages;
@@ -18,7 +19,7 @@ use std::hash::Hash;
 use std::path::Path;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use slotlint_analysis::{FileId, Language, Resolver};
+use slotlint_analysis::{FileId, JsonString, Language, Resolver};
 
 use self::layout::Layout;
 use self::ranges::Version;
@@ -67,6 +68,10 @@ impl Resolver for Imports {
             files.retain(|&file| file != from);
             files
         })
+    }
+
+    fn json_strings(&self, from: FileId, specifier: &str) -> Vec<JsonString> {
+        json::strings(&self.layout, from, specifier)
     }
 
     fn version(&self, from: FileId, package: &str) -> Option<Version> {

@@ -66,6 +66,14 @@ impl Machine<'_> {
         }
         let at = call.at;
         let items = match call.name.as_str() {
+            "splice"
+                if let (&Value::List(id), [start]) = (list, &call.args[..])
+                    && matches!(start.item.value, Value::Int(0)) =>
+            {
+                let taken = self.snapshot(list);
+                self.clear_list(id);
+                return Some(taken);
+            }
             "slice" | "splice" => {
                 let end = call.value(1).filter(|_| call.name == "slice");
                 return Some(self.slice(list.clone(), call.value(0), end, at));
@@ -74,6 +82,13 @@ impl Machine<'_> {
                 let default = Value::literal(if call.name == "join" { "," } else { "" }, at);
                 let items = self.elements(list, at);
                 return Some(self.join(items, &call.value(0).unwrap_or(default), at));
+            }
+            "AddFlat" if let map @ Value::Map(_) = self.any_one(&call.value(0)?, at) => {
+                let pairs = self
+                    .entries(&map, at)
+                    .into_iter()
+                    .flat_map(|(key, value)| [key.clone(), key.with(value)]);
+                self.elements(list, at).into_iter().chain(pairs).collect()
             }
             "concat" | "Add" | "AddFlat" | "union" => {
                 let added = self.spread(&call.args);
@@ -95,6 +110,10 @@ impl Machine<'_> {
                 return Some(self.some_of(items));
             }
             "at" => return Some(self.index(list.clone(), call.value(0)?, at)),
+            "Replace" => {
+                let pairs = self.elements(list, at);
+                return self.replace_pairs(&pairs, call);
+            }
             "Len" => return Some(self.length(list, at)),
             // Go's command objects, whose value the list already is.
             "Val" => return Some(list.clone()),
@@ -195,6 +214,7 @@ impl Machine<'_> {
                 }
                 "filter" => {
                     let is_kept = machine.truth(&result, at);
+                    machine.note_slot_test(is_kept, callback.at);
                     results.push(Item { guard: machine.guards.and(guard, is_kept), ..item });
                 }
                 _ => results.push(Item { guard, value: result, at: callback.at }),

@@ -184,6 +184,28 @@ impl Machine<'_> {
         has_fields.then(|| reader.finish(call.at))
     }
 
+    /// Python's `string.Template`, with `$name` and `${name}`.
+    pub(super) fn substitute(&mut self, template: &Value, call: &Call) -> Value {
+        self.respell(template, call.at, |machine, glyphs| {
+            let mut reader = Reader::new(&glyphs);
+            while let Some(glyph) = reader.next() {
+                if glyph.byte() != Some(b'$') || reader.eat(b'$') {
+                    reader.literal.push(glyph);
+                    continue;
+                }
+                let name = reader.enclosed(b'{', b'}');
+                let name = name.unwrap_or_else(|| {
+                    reader.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                });
+                let Some(item) = machine.keyword_argument(call, &name) else {
+                    return machine.lost(call.at);
+                };
+                reader.field(item, Name::default());
+            }
+            reader.finish(call.at)
+        })
+    }
+
     /// The `.name` and `[index]` steps of a field.
     fn follow_field(&mut self, reader: &mut Reader, mut value: Value, at: Location) -> Value {
         loop {

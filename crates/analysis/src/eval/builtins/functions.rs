@@ -6,7 +6,7 @@ use slotlint_syntax::Language;
 use slotlint_syntax::ir::ArgKind;
 
 use crate::eval::value::Closure;
-use crate::eval::{Argument, Call, Item, Machine, Value};
+use crate::eval::{Argument, Call, Item, Lead, Machine, Value};
 use crate::naming;
 
 /// Packages whose functions take a collection first, and do what the method of that name does.
@@ -27,6 +27,7 @@ const UTILITIES: &[&str] = &[
     "Promise",
     "Object",
     "Array",
+    "Map",
 ];
 
 impl Machine<'_> {
@@ -57,6 +58,12 @@ impl Machine<'_> {
             "int" | "int32" | "int64" | "uint" | "uint32" | "uint64" | "Number" | "parseInt"
             | "tonumber" => self.then(first?, at, move |machine, value| match value {
                 Value::Int(_) | Value::Count(_) => value,
+                Value::Text(_)
+                    if let Some(Ok(number)) =
+                        machine.constant(&value, at).map(|text| text.parse()) =>
+                {
+                    Value::Int(number)
+                }
                 Value::Hole(id)
                     if machine.holes[id].kind == slotlint_keyspace::HoleKind::Plain
                         && !machine.holes[id].is_computed =>
@@ -88,6 +95,9 @@ impl Machine<'_> {
             | "url.fileURLToPath"
             | "URL"
             | "sys.intern"
+            | "sync.OnceValue"
+            | "sync.OnceValues"
+            | "string.Template"
             | "force_str"
             | "django.utils.encoding.force_str" => first?,
             "next"
@@ -109,8 +119,20 @@ impl Machine<'_> {
             "Array.prototype.slice.call" => {
                 self.call_method(&first?, &call.without_first().renamed("slice"))
             }
+            "fastapi.Depends" => {
+                let given =
+                    self.call_value(&first?, &Call { is_generic: true, ..Call::bare("", at) });
+                self.entered(given, at)
+            }
             "any" if self.language() == Language::Go => first?,
             "bool" | "Boolean" => Value::Bool(self.truth(&first?, at)),
+            "callable" => Value::Bool(self.truth(&first?, at)),
+            "typing.NewType" => Value::Import(Rc::new(crate::eval::Import {
+                path: "str".to_owned(),
+                from: at.file,
+                files: Vec::new(),
+                is_global: true,
+            })),
             "len" => self.length(&first?, at),
             "errors.New" | "fmt.Errorf" => Value::bool(true),
             "require" if self.language() == Language::JavaScript => {
@@ -118,12 +140,19 @@ impl Machine<'_> {
             }
             "getattr" => {
                 let (owner, name) = (self.any_one(&first?, at), call.value(1)?);
+                let is_for_cluster =
+                    self.constant(&name, at).is_some_and(|name| name.ends_with("_nonatomic"));
                 let value = self.index(owner, name, at);
+                if let (&Value::Hole(method), true) = (&value, is_for_cluster) {
+                    self.holes[method].is_filled = true;
+                }
                 self.or_default(value, call.value(2).unwrap_or_default(), at)
             }
             "os.getenv" | "os.Getenv" | "os.environ.get" => {
                 let name = self.constant(&first?, at)?;
-                let value = Value::Hole(self.holes.intern(("env", &name), &name, |_, _| {}));
+                let value = Value::Hole(self.holes.intern(("env", &name), &name, |hole, _| {
+                    hole.lead = Lead::Setting(name.as_str().into())
+                }));
                 let default = call
                     .value(1)
                     .or_else(|| call.keyword("default").map(|item| item.value.clone()));
@@ -170,6 +199,37 @@ impl Machine<'_> {
             | "dict.fromkeys" => self.elements(&first.unwrap_or_default(), at),
             "reversed" => self.elements(&first?, at).into_iter().rev().collect(),
             "Array" => Vec::new(),
+            "tqdm.tqdm" | "tqdm.auto.tqdm" => self.elements(&first?, at),
+            "random.sample" | "random.choices" => {
+                let items = self.elements(&first?, at);
+                return Some(self.some_of(items));
+            }
+            "sum" if matches!(call.value(1), Some(Value::List(_))) => {
+                return self.list_method(&first?, &Call::bare("flat", at));
+            }
+            "dataclasses.astuple" if let Value::Object(id) = self.any_one(first.as_ref()?, at) => {
+                self.field_values(id, at)
+            }
+            // `zip(*rows)` gives the columns.
+            "zip" if let [rows @ Argument { kind: ArgKind::Spread, .. }] = &call.args[..] => {
+                let rows = self.elements(&rows.item.value, at);
+                let width = self.elements(&rows.first()?.value, at).len() as i64;
+                let column = |position: i64| {
+                    let cell = |row: &Item| {
+                        row.with(self.then(row.value.clone(), at, move |machine, row| {
+                            machine.index(row, Value::Int(position), at)
+                        }))
+                    };
+                    let cells = rows.iter().map(cell).collect();
+                    Item::new(self.new_list(cells), at)
+                };
+                (0..width).map(column).collect()
+            }
+            "append" | "strconv.AppendInt" | "strconv.AppendUint"
+                if let Some(bytes) = self.append_bytes(call) =>
+            {
+                return Some(bytes);
+            }
             "append" => {
                 let added = self.spread(&call.args[1.min(call.args.len())..]);
                 [self.elements(&first?, at), added].concat()
@@ -288,6 +348,18 @@ impl Machine<'_> {
             ..call.renamed(name)
         };
         match name.as_str() {
+            _ if is_chunking
+                && call
+                    .value(1)
+                    .is_some_and(|size| matches!(self.any_one(&size, at), Value::Int(1))) =>
+            {
+                let items = self.elements(&first, at);
+                let singles = items
+                    .iter()
+                    .map(|item| item.with(self.tuple([item.value.clone()], item.at)))
+                    .collect();
+                Some(self.new_list(singles))
+            }
             _ if is_chunking => {
                 let (collection, is_repeated) = (self.snapshot(&first), self.guards.atom());
                 Some(self.new_list(vec![Item { guard: is_repeated, value: collection, at }]))
@@ -336,6 +408,7 @@ impl Machine<'_> {
                 &first,
                 &Call { args: call.args.get(1..2)?.to_vec(), ..call.renamed("forEach") },
             ),
+            "once" | "memoize" => Some(first),
             "groupby" => Some(self.lost(at)),
             _ => None,
         }
@@ -376,6 +449,13 @@ impl Machine<'_> {
             "bind" if inner.args.is_empty() => return Some(bound),
             "bind" => return Some(Value::Partial(Rc::new((bound, inner.args)))),
             "call" => {}
+            // Celery's tasks.
+            "delay" => {
+                return Some(
+                    self.call_value(function, &Call { receiver: None, ..call.renamed(name) }),
+                );
+            }
+            "apply_async" => return Some(self.call_value(function, &self.call_later(call, 0)?)),
             "apply" => {
                 inner.args = inner
                     .args

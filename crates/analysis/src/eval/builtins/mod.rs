@@ -5,6 +5,7 @@
 mod collections;
 mod format;
 mod functions;
+mod patterns;
 mod text;
 
 pub use text::{is_search, text_from};
@@ -54,6 +55,7 @@ impl Machine<'_> {
                 self.list_method(&hole, call)
             }
             "join" if self.language() == slotlint_syntax::Language::JavaScript => None,
+            "enter_context" | "enter_async_context" => Some(self.entered(call.value(0)?, at)),
             // A format that cannot be seen may put its arguments anywhere.
             "format" | "format_map" | "replace" | "replaceAll" => None,
             _ => self.text_method(&hole, call),

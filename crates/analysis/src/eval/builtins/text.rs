@@ -69,6 +69,11 @@ impl Machine<'_> {
         let empty = Value::literal("", at);
         let mut any_before = Guard::FALSE;
         let mut parts = Vec::new();
+        // A join of nothing is not a key that the program means to use.
+        let may_be_none = items.len() > 1
+            && items.iter().all(|item| {
+                item.at == items[0].at && self.guards.implies(item.guard, items[0].guard)
+            });
         for item in items {
             let guard = if self.is_certain(item.guard) { Guard::TRUE } else { item.guard };
             let lead = self.either(any_before, separator.clone(), empty.clone());
@@ -79,8 +84,7 @@ impl Machine<'_> {
                 ],
                 at,
             );
-            // A join of nothing is not a key that the program means to use.
-            parts.push(if any_before == Guard::FALSE && self.is_representative(&part) {
+            parts.push(if any_before == Guard::FALSE && may_be_none {
                 part
             } else {
                 self.either(guard, part, empty.clone())
@@ -90,11 +94,6 @@ impl Machine<'_> {
         Value::concat(parts, at)
     }
 
-    fn is_representative(&self, part: &Value) -> bool {
-        let Value::Text(text) = part else { return false };
-        matches!(text.pieces.last(), Some(Piece::Value(Value::Hole(id), ..)) if self.holes[*id].origin == crate::eval::Origin::Element(*id))
-    }
-
     /// A value that the program searches for braces may have them, wherever it is put.
     pub(in crate::eval) fn note_brace_test(&mut self, subject: &Value, arguments: &[Item]) {
         let is_brace = |item: &Item| {
@@ -102,13 +101,16 @@ impl Machine<'_> {
                 || self.source(item.at).starts_with(['/', 'r'])
                     && self.source(item.at).contains("\\{")
         };
-        if let Some(at) = arguments.iter().find(|item| is_brace(item)).map(|item| item.at) {
-            for glyph in self.spell(subject, at).into_iter().flat_map(|spelling| spelling.glyphs) {
-                if let Some(hole) = glyph.symbol.hole().filter(|hole| hole.kind != HoleKind::Plain)
-                {
-                    let hole = &mut self.holes[HoleId(hole.id)];
-                    (hole.kind, hole.is_out_of_reach) = (HoleKind::Lost, false);
-                }
+        if let Some(item) = arguments.iter().find(|item| is_brace(item)) {
+            self.may_have_braces(subject, item.at);
+        }
+    }
+
+    pub(super) fn may_have_braces(&mut self, value: &Value, at: Location) {
+        for glyph in self.spell(value, at).into_iter().flat_map(|spelling| spelling.glyphs) {
+            if let Some(hole) = glyph.symbol.hole().filter(|hole| hole.kind != HoleKind::Plain) {
+                let hole = &mut self.holes[HoleId(hole.id)];
+                (hole.kind, hole.is_out_of_reach) = (HoleKind::Lost, false);
             }
         }
     }
@@ -171,6 +173,11 @@ impl Machine<'_> {
                     .chain(self.spread(&call.args).into_iter().map(|item| item.value)),
                 at,
             ),
+            "replace" | "replaceAll"
+                if let Some(tidied) = self.replace_spaces(text, call.arg(0)?, at) =>
+            {
+                tidied
+            }
             "replace" | "replaceAll" => {
                 let once = call.name == "replace" && self.language() == Language::JavaScript;
                 self.replace(text, call, if once { Some(Value::Int(1)) } else { call.value(2) })?
@@ -180,6 +187,13 @@ impl Machine<'_> {
             "strip" | "trim" | "lstrip" | "rstrip" => {
                 let set = if call.args.is_empty() { " \t\r\n".into() } else { constant(self, 0)? };
                 self.trim(text, &set, [call.name != "rstrip", call.name != "lstrip"], at)
+            }
+            "removeprefix" | "removesuffix" => {
+                let affix = constant(self, 0)?;
+                self.remove_affix(text, &affix, call.name == "removeprefix", at)
+            }
+            "substitute" | "safe_substitute" if matches!(text, Value::Text(_)) => {
+                self.substitute(text, call)
             }
             "split" => {
                 let separator = constant(self, 0)
@@ -236,6 +250,12 @@ impl Machine<'_> {
                     .all(|pair| pair[0] || pair[1])
                     .then(|| self.join(items, &Value::literal("", at), at));
             }
+            "String.raw" => {
+                let texts = self.elements(&call.value(0)?, at).into_iter();
+                let mut values = self.spread(&call.args[1..]).into_iter();
+                let parts = texts.flat_map(|text| [Some(text), values.next()]).flatten();
+                return Some(Value::concat(parts.map(|part| part.value), at));
+            }
             "strings.Join" | "table.concat" => {
                 let items = self.elements(&call.value(0)?, at);
                 return Some(self.join(
@@ -244,7 +264,8 @@ impl Machine<'_> {
                     at,
                 ));
             }
-            "os.path.join" | "path.join" | "path.resolve" | "path.Join" | "filepath.Join" => {
+            "os.path.join" | "posixpath.join" | "path.join" | "path.posix.join"
+            | "path.resolve" | "path.Join" | "filepath.Join" => {
                 let items = self.spread(&call.args);
                 return Some(self.join(items, &Value::literal("/", at), at));
             }
@@ -266,6 +287,9 @@ impl Machine<'_> {
             "strings.ToUpper" | "string.upper" => "upper",
             "strings.TrimSpace" | "strings.Trim" => "strip",
             "strings.TrimRight" => "rstrip",
+            "strings.TrimPrefix" => "removeprefix",
+            "strings.TrimSuffix" => "removesuffix",
+            "strings.NewReplacer" => return Some(self.list_of(call.args.clone(), at)),
             "strings.Contains" => "includes",
             "strings.HasPrefix" => "startswith",
             "strings.HasSuffix" => "endswith",
@@ -310,6 +334,58 @@ impl Machine<'_> {
             });
             Value::text(pieces.skip(1).collect(), at)
         }))
+    }
+
+    /// Go's `append` to a slice of bytes, which is text here.
+    pub(super) fn append_bytes(&mut self, call: &Call) -> Option<Value> {
+        let (start, added) = (self.any_one(&call.value(0)?, call.at), call.args.get(1)?);
+        let is_number = call.name != "append";
+        let adds_text = added.kind == slotlint_syntax::ir::ArgKind::Spread
+            && matches!(self.peek(&added.item.value), Value::Text(_));
+        if !(matches!(start, Value::Text(_)) || is_number || adds_text) {
+            return None;
+        }
+        let start = match start {
+            Value::Null => Vec::new(),
+            Value::List(_) => {
+                self.elements(&start, call.at).into_iter().map(|item| item.value).collect()
+            }
+            _ => vec![call.value(0)?],
+        };
+        let added = call.args[1..if is_number { 2 } else { call.args.len() }]
+            .iter()
+            .map(|arg| arg.item.value.clone());
+        Some(Value::concat(start.into_iter().chain(added), call.at))
+    }
+
+    /// Go's `Replacer`, which is the list of its old and new texts.
+    pub(super) fn replace_pairs(&mut self, pairs: &[Item], call: &Call) -> Option<Value> {
+        pairs.chunks(2).try_fold(call.value(0)?, |text, pair| {
+            self.replace(
+                &text,
+                &Call::of(pair.iter().map(|item| item.value.clone()), call.at),
+                None,
+            )
+        })
+    }
+
+    fn remove_affix(&mut self, text: &Value, affix: &str, from_start: bool, at: Location) -> Value {
+        self.respell(text, at, |machine, glyphs| {
+            let cut = if from_start {
+                affix.len().min(glyphs.len())
+            } else {
+                glyphs.len().saturating_sub(affix.len())
+            };
+            let (head, tail) = glyphs.split_at(cut);
+            let (edge, rest) = if from_start { (head, tail) } else { (tail, head) };
+            if starts_with(edge, affix.as_bytes()) {
+                text_from(rest.to_vec(), at)
+            } else if edge.iter().all(|glyph| glyph.byte().is_some()) {
+                text_from(glyphs, at)
+            } else {
+                Value::Hole(machine.computed(affix, &[text_from(glyphs, at)], at))
+            }
+        })
     }
 
     fn change_case(&mut self, text: &Value, to_upper: bool, at: Location) -> Value {
@@ -388,6 +464,13 @@ impl Machine<'_> {
                 (if bound < 0 { length + bound } else { bound }).clamp(0, length) as usize
             };
             return Value::literal(whole.get(place(start)..place(end)).unwrap_or_default(), at);
+        }
+        // A cut at such a length is a guard against abuse, which no real key meets.
+        if matches!(
+            (text, &bounds),
+            (Value::Text(_), [None | Some(Value::Int(0)), Some(Value::Int(128..))])
+        ) {
+            return text.clone();
         }
         let operands: Vec<Value> =
             std::iter::once(text.clone()).chain(bounds.map(Option::unwrap_or_default)).collect();
