@@ -389,6 +389,18 @@ pub fn runs_later(name: &str) -> bool {
     has_word(name, &["thread", "submit", "executor", "task", "spawn", "soon", "enqueue", "process"])
 }
 
+/// `force_str`, `ensure_bytes` and the like, which change a text's type but not its bytes.
+pub fn only_encodes(name: &str) -> bool {
+    let is_text = |word| matches!(word, "str" | "bytes" | "text" | "unicode" | "binary");
+    name.rsplit_once('_').is_some_and(|(how, what)| {
+        is_text(what)
+            && matches!(
+                how,
+                "force" | "smart" | "ensure" | "to" | "as" | "safe" | "bytes_to" | "str_to"
+            )
+    })
+}
+
 pub fn is_clock(name: &str) -> bool {
     has_word(last_segment(name), &["now", "utcnow", "time", "today", "monotonic", "hrtime"])
 }

@@ -193,7 +193,21 @@ impl<'a> Machine<'a> {
         {
             return self.out_of_reach(call.at);
         }
-        if !is_watched && let Some(result) = self.slot_call(call) {
+        let declared_at = crate::Location { file: closure.function.file, span: function.span };
+        let gives_key = || {
+            matches!(function.returns, Some(slotlint_syntax::ir::Type::Text))
+                || (function.returns.is_none()
+                    && crate::program::key_braces(
+                        self.source(declared_at),
+                        self.language_of(declared_at.file),
+                    ) == crate::program::Braces::Tag
+                    && !self.source(declared_at).contains('%'))
+        };
+        if !is_watched
+            && naming::computes_slots(&call.name)
+            && !gives_key()
+            && let Some(result) = self.slot_call(call)
+        {
             return result;
         }
         self.note_call(closure, call);
@@ -243,7 +257,6 @@ impl<'a> Machine<'a> {
             if is_stub { self.abstract_result(closure, call) } else { self.choose(returns) };
         let has_loop = self.unit(closure.function.file).index.facts(closure.function.id).has_loop;
         let result = if has_loop { self.as_one_number(result, closure, call) } else { result };
-        let declared_at = crate::Location { file: closure.function.file, span: function.span };
         function.returns.iter().fold(result, |result, ty| self.annotate(result, ty, declared_at))
     }
 

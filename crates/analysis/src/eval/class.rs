@@ -221,7 +221,8 @@ impl<'a> Machine<'a> {
             if is_open && !machine.overridable.contains(&Root::Class(class)) {
                 machine.overridable.push(Root::Class(class));
             }
-            (!(is_open && matches!(value, Value::Null))).then_some(value)
+            let may_be_set = || is_open || machine.program.is_set_from_outside(class.file(), name);
+            (!(matches!(value, Value::Null) && may_be_set())).then_some(value)
         })
     }
 
@@ -249,8 +250,25 @@ impl<'a> Machine<'a> {
         let is_listed =
             self.function(method).name.as_deref().is_some_and(|name| names.contains(&name));
         is_listed
+            && !self.differs_in_result(method, shapes)
             && self.owner_of(method).is_some_and(|class| {
                 names.iter().all(|name| self.find_method(class, name).is_some())
+            })
+    }
+
+    /// Whether a Go interface among `shapes` declares this method with another kind of result.
+    pub(super) fn differs_in_result(&mut self, method: FunctionRef, shapes: &[Shape]) -> bool {
+        let function = self.function(method);
+        let last_name =
+            |ty: &Type| if let Type::Named(path) = ty { path.last().cloned() } else { None };
+        let own = function.returns.as_ref().and_then(last_name);
+        self.language_of(method.file) == Language::Go
+            && shapes.iter().any(|shape| {
+                let (Shape::Class(class), Some(name)) = (shape, &function.name) else {
+                    return false;
+                };
+                let declared = self.field_type(*class, name).map(|typed| typed.ty);
+                matches!(declared, Some(Type::Function(result)) if last_name(result) != own)
             })
     }
 
@@ -261,7 +279,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// The method behind a call through an interface that only one class of the project implements.
+    /// The method behind a call through an interface that only one class of the project implements for Redis.
     pub(super) fn sole_implementation(&mut self, receiver: HoleId, call: &Call) -> Option<Closure> {
         const MAX_FILES: usize = 3;
         let shapes = self.shapes_of(receiver);
@@ -279,6 +297,10 @@ impl<'a> Machine<'a> {
             })
             .collect();
         methods.retain(|&method| self.implements(method, &shapes));
+        // Beside one for Redis, the others are for running without it.
+        if methods.len() > 1 {
+            methods.retain(|method| self.program.file(method.file).signs().imports_client);
+        }
         let &[method] = &methods[..] else { return None };
         let class = self.owner_of(method)?;
         let this = self.typed_instance(receiver, &[Shape::Class(class)]);

@@ -8,8 +8,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::guard::Guards;
 use super::{Guard, Machine};
 
-/// The steps that the questions about one call may take.
-pub const PROOF_BUDGET: usize = 20_000;
+/// The steps that one question may take, until a run's questions have taken many.
+const MAX_STEPS: usize = 10_000;
+const MAX_STEPS_IN_RUN: usize = 50_000;
+
+enum Objection {
+    None,
+    /// A test has proved to be constant, which the next way will heed.
+    Constant,
+    /// The operands of a selection that the next way must meet.
+    Condition([Guard; 3]),
+}
 
 /// Values for some atoms.
 #[derive(Default)]
@@ -52,38 +61,56 @@ impl Machine<'_> {
 
     /// `None` if they are too tangled to tell.
     pub fn can_all_hold(&mut self, guards: &[Guard]) -> Option<bool> {
-        let mut needed = Guard::TRUE;
-        while needed != Guard::FALSE {
-            let mut way = Way::default();
-            let objection = self.objection(&mut way, needed, guards);
-            self.proof_budget = self.proof_budget.saturating_sub(way.steps);
-            let operands = match objection {
-                None => return Some(true),
-                Some(_) if self.proof_budget == 0 => return None,
-                Some(operands) => operands,
-            };
-            let condition = self.guards.select_exactly(operands, &mut self.proof_budget)?;
-            let both = [condition, needed, Guard::FALSE];
-            needed = self.guards.select_exactly(both, &mut self.proof_budget)?;
-        }
-        Some(false)
+        let mut budget =
+            if self.proof_steps < MAX_STEPS_IN_RUN { MAX_STEPS } else { MAX_STEPS / 20 };
+        let allowed = budget;
+        let answer = self.seek_way(guards, &mut budget);
+        self.proof_steps += allowed - budget;
+        answer
     }
 
-    /// Takes one way for `needed` to hold, and gives the first condition that this cannot also meet,
-    /// as the operands of a selection.
-    fn objection(&mut self, way: &mut Way, needed: Guard, guards: &[Guard]) -> Option<[Guard; 3]> {
-        let mut guards = std::iter::once(&needed).chain(guards);
-        if let Some(&unmet) = guards.find(|&&guard| !way.extend(&self.guards, guard)) {
-            return Some([Guard::TRUE, unmet, unmet]);
-        }
-        while let Some(atom) = way.unfollowed.pop() {
-            if let Some(meaning) = self.meaning_of(atom)
-                && !way.extend(&self.guards, meaning.being(way.chosen[&atom]))
-            {
-                return Some([self.guards.holds(atom), meaning, !meaning]);
+    fn seek_way(&mut self, guards: &[Guard], budget: &mut usize) -> Option<bool> {
+        let mut needed = Guard::TRUE;
+        loop {
+            let mut way = Way { chosen: self.atoms.constants.clone(), ..Way::default() };
+            if !way.extend(&self.guards, needed) {
+                return Some(false);
+            }
+            let objection = match guards.iter().find(|&&guard| !way.extend(&self.guards, guard)) {
+                Some(&unmet) => Objection::Condition([Guard::TRUE, unmet, unmet]),
+                None => self.follow(&mut way),
+            };
+            if let Objection::None = objection {
+                return Some(true);
+            }
+            *budget = budget.checked_sub(way.steps)?;
+            if let Objection::Condition(operands) = objection {
+                let condition = self.guards.select_exactly(operands, budget)?;
+                needed = self.guards.select_exactly([condition, needed, Guard::FALSE], budget)?;
             }
         }
-        None
+    }
+
+    /// Makes each chosen atom's meaning hold too, or says why that cannot be done.
+    fn follow(&mut self, way: &mut Way) -> Objection {
+        let mut objection = Objection::None;
+        while let Some(atom) = way.unfollowed.pop() {
+            let Some(meaning) = self.meaning_of(atom) else { continue };
+            let is_constant = self.guards.decision(meaning).is_none();
+            if is_constant {
+                self.atoms.constants.insert(atom, meaning == Guard::TRUE);
+            }
+            if !way.extend(&self.guards, meaning.being(way.chosen[&atom])) {
+                objection = match objection {
+                    _ if is_constant => Objection::Constant,
+                    Objection::None => {
+                        Objection::Condition([self.guards.holds(atom), meaning, !meaning])
+                    }
+                    earlier => earlier,
+                };
+            }
+        }
+        objection
     }
 
     pub(super) fn meaning_of(&mut self, atom: u32) -> Option<Guard> {

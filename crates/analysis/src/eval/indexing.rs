@@ -77,7 +77,8 @@ impl Machine<'_> {
             (_, None) => {
                 let (hole, step) = (self.as_hole(owner, at), self.identity(&key, at));
                 let element = self.element_hole(hole, step as i64);
-                if matches!(owner, Value::Client(_))
+                if self.is_site(at)
+                    || matches!(owner, Value::Client(_))
                     || naming::is_raw_client(&self.holes[hole].name)
                 {
                     self.holes[element].roots = self.roots_of_value(&key, at);

@@ -9,8 +9,9 @@ use slotlint_syntax::ir::{Arg, ArgKind, ClassKind, Field, Name, Type};
 
 use super::types::Typed;
 use super::{Call, Cost, Guard, HoleId, Machine, Shape, Value};
-use crate::Location;
+use crate::program::walk::last_name;
 use crate::program::{ClassRef, FunctionRef};
+use crate::{Location, naming};
 
 #[derive(Clone)]
 pub struct Object {
@@ -52,13 +53,15 @@ impl<'a> Machine<'a> {
 
     pub(super) fn instantiate(&mut self, class: ClassRef, call: &Call) -> Value {
         let is_conversion = self.class(class).is_some_and(|class| {
-            let is_text =
-                class.bases.iter().any(|base| crate::program::walk::last_name(base) == Some("str"));
+            let is_text = class.bases.iter().any(|base| last_name(base) == Some("str"));
             matches!(class.kind, ClassKind::Defined(_) | ClassKind::Enum | ClassKind::Interface)
                 || (is_text && class.methods.is_empty())
         });
         if is_conversion {
             return self.as_defined_type(call.value(0).unwrap_or_default(), class, call.at);
+        }
+        if let Some(batch) = self.own_pipeline(class, call) {
+            return batch;
         }
         let identity = self.holes.add(self.source(call.at), HoleKind::Unseen);
         self.build(class, identity, call)
@@ -142,9 +145,13 @@ impl<'a> Machine<'a> {
         fields
     }
 
+    fn extends(&self, class: ClassRef, name: &str) -> bool {
+        let bases = self.class(class).map_or(&[][..], |class| &class.bases);
+        bases.iter().any(|base| last_name(base) == Some(name))
+    }
+
     pub(super) fn is_named_tuple(&self, id: usize) -> bool {
-        let bases = self.class(self.objects[id].class).map_or(&[][..], |class| &class.bases);
-        bases.iter().any(|base| crate::program::walk::last_name(base) == Some("NamedTuple"))
+        self.extends(self.objects[id].class, "NamedTuple")
     }
 
     /// The fields of a record, in order.
@@ -162,7 +169,11 @@ impl<'a> Machine<'a> {
                 .next()
                 .or_else(|| self.keyword_argument(call, &field.name))
                 .map(|item| item.value);
-            if call.is_generic {
+            // The environment may override each field of a settings class, though its default is what is judged.
+            let is_switch = value.is_none()
+                && self.extends(class, "BaseSettings")
+                && !naming::contains_any(&field.name, &["prefix", "key", "name", "tag"]);
+            if call.is_generic || is_switch {
                 let hole = Value::Hole(self.member_hole(self.objects[id].identity, &field.name));
                 let default = field
                     .value

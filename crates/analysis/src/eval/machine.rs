@@ -8,7 +8,6 @@ use slotlint_syntax::ir::{Function, Span};
 
 use super::condition::Atoms;
 use super::entry::Context;
-use super::feasibility::PROOF_BUDGET;
 use super::guard::Guards;
 use super::hole::Holes;
 use super::instance::Object;
@@ -87,7 +86,7 @@ pub struct Machine<'a> {
     pub(super) missed_user: bool,
     pub(super) is_ruled_out: bool,
     pub(super) tested_cluster_in: Option<FunctionRef>,
-    pub(super) cluster_tests: usize,
+    pub cluster_tests: usize,
     pub(super) assumptions: super::assumptions::Assumptions,
     pub(super) atoms: Atoms,
     pub(super) activations: Vec<Activation>,
@@ -106,12 +105,13 @@ pub struct Machine<'a> {
     /// Set while a value is computed only to see what kind it is, or how many there are.
     pub(super) is_skimming: bool,
     pub(super) loop_depth: usize,
+    pub(super) promise_depth: usize,
     /// How many operations that are not followed are waiting for their operands.
     pub(super) opaque_depth: usize,
     /// Set while a loop's own test is evaluated.
     pub(super) counting: bool,
     pub(super) steps: usize,
-    pub(super) proof_budget: usize,
+    pub(super) proof_steps: usize,
     fuel: i64,
     reserve: i64,
     depth: usize,
@@ -165,10 +165,11 @@ impl<'a> Machine<'a> {
             done: FxHashSet::default(),
             is_skimming: false,
             loop_depth: 0,
+            promise_depth: 0,
             opaque_depth: 0,
             counting: false,
             steps: 0,
-            proof_budget: PROOF_BUDGET,
+            proof_steps: 0,
             fuel: FUEL,
             reserve: RESERVE
                 + 4 * program.function(target).span.range().len().max(200 * sites.len()) as i64,
@@ -296,7 +297,7 @@ impl<'a> Machine<'a> {
     pub fn refuel(&mut self) {
         if self.reserve > 0 {
             self.reserve -= FUEL - self.fuel;
-            (self.fuel, self.proof_budget) = (FUEL, PROOF_BUDGET);
+            self.fuel = FUEL;
         }
     }
 }

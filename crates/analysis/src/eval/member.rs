@@ -24,6 +24,9 @@ impl<'a> Machine<'a> {
                         value
                     }
                     // What is written after this read must not show in it.
+                    None if !self.objects[id].is_built && self.is_writing(&name) => {
+                        self.recall_member(id, &name, at)
+                    }
                     _ => self
                         .defer(at, Cost::Free, move |machine| machine.recall_member(id, &name, at)),
                 }

@@ -24,9 +24,10 @@ impl<'a> Machine<'a> {
         }
         let declared = self.own_field_type(class, name);
         let field = self.recall_field(id, name, declared, at);
-        if let Some(value) =
-            field.clone().filter(|value| !matches!(value, Value::Null) || declared.is_none())
-        {
+        if let Some(value) = field.clone().filter(|value| {
+            !matches!(value, Value::Null)
+                || (declared.is_none() && !self.program.is_set_from_outside(class.file(), name))
+        }) {
             return declared
                 .into_iter()
                 .fold(value, |value, typed| self.annotate_as(value, typed, at));

@@ -234,7 +234,11 @@ impl<'a> Machine<'a> {
     /// Whether a callback changes variables that the code on the way to the target may read.
     pub(super) fn changes_own_variables(&self, callback: &super::value::Closure) -> bool {
         let function = callback.function;
-        self.unit(function.file).index.facts(function.id).changes_outer && self.is_on_the_way()
+        let text =
+            self.source(Location { file: function.file, span: self.function(function).span });
+        (self.unit(function.file).index.facts(function.id).changes_outer && self.is_on_the_way())
+            // It gives a promise that is being computed its value.
+            || (self.promise_depth > 0 && text.contains("resolve("))
     }
 
     fn may_be_changed(&self, argument: &Value, call: &Call) -> bool {

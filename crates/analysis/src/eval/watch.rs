@@ -223,7 +223,7 @@ impl<'a> Machine<'a> {
         let is_likely = (is_interface || is_unknown)
             && (program::is_distinctive(&call.name) || named_after_it)
             || (is_interface && self.implements(function, &shapes));
-        if !(is_method && is_likely) {
+        if !(is_method && is_likely) || self.differs_in_result(function, &shapes) {
             return None;
         }
         let nested = self.watch(Root::Function(function), false, |machine| {

@@ -322,10 +322,12 @@ impl<'m> Scan<'_, 'm> {
             Pattern::Place(place) => last_name(place),
             _ => None,
         };
-        if let (Some(alias), Some(original)) = (alias, aliased(value))
-            && alias != original
-        {
-            self.index.aliases.push((original.into(), alias.into()));
+        let values = match &value.kind {
+            ExprKind::Conditional { then, otherwise, .. } => vec![&**then, otherwise],
+            _ => vec![value],
+        };
+        for (alias, original) in values.into_iter().filter_map(|value| alias.zip(aliased(value))) {
+            self.index.aliases.extend((alias != original).then(|| (original.into(), alias.into())));
         }
     }
 }

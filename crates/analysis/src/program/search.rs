@@ -169,6 +169,18 @@ impl Program<'_> {
         })
     }
 
+    /// Whether the file that has a class assigns this field of something other than `self`.
+    pub fn is_set_from_outside(&self, home: FileId, field: &str) -> bool {
+        let text = &self.file(home).text;
+        occurrences(text, field).any(|at| {
+            let owner = text[..at].strip_suffix('.');
+            text[at + field.len()..].starts_with(" = ")
+                && owner.is_some_and(|owner| {
+                    !["self", "this", "cls"].iter().any(|own| owner.ends_with(own))
+                })
+        })
+    }
+
     /// Whether any function or method of the project has this name.
     pub fn defines(&self, language: Language, name: &str) -> bool {
         !self.defining(language, name).is_empty()

@@ -398,7 +398,12 @@ impl<'t> Site<'t> {
         };
         match file.language.family() {
             _ if self.name.is_empty() => {
-                naming::is_raw_client(self.receiver())
+                self.after.starts_with("...")
+                    || self.before.is_some_and(|before| {
+                        let line = surroundings(before, before.len(), 0).0;
+                        line.contains(" as ") && naming::words(line).any(naming::is_raw_client)
+                    })
+                    || naming::is_raw_client(self.receiver())
                     || naming::contains_any(self.receiver(), &["script", "lua", "getattr", "load"])
             }
             _ if (!self.name.is_empty() && bound.callables.contains(self.name))

@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use slotlint_rules::{Command, Role, Verb};
 
+use slotlint_syntax::Language;
 use slotlint_syntax::ir::Name;
 
 use super::signature::Bound;
 use super::{Client, Request};
 use crate::Location;
 use crate::eval::{Call, Frame, Guard, HoleId, Item, Machine, Value};
-use crate::program::{FunctionRef, Root};
+use crate::program::{ClassRef, FunctionRef, Root};
 
 #[derive(Clone)]
 pub struct Queued {
@@ -110,6 +111,19 @@ impl Machine<'_> {
         self.call_value(&callback, &Call::of([batch], call.at));
         self.execute(id, call.at);
         self.unseen(call.at)
+    }
+
+    /// An instance of the project's subclass of redis-py's `Pipeline`, whose third argument says if it is atomic.
+    pub fn own_pipeline(&mut self, class: ClassRef, call: &Call) -> Option<Value> {
+        if !self.program.file(class.file()).signs().imports_client
+            || self.language() != Language::Python
+        {
+            return None;
+        }
+        let Value::Client(client) = self.inherited_client(class, call.at)? else { return None };
+        let flag = call.keyword("transaction").or(call.arg(2)).filter(|_| client.is_pipeline)?;
+        let atomic = self.truth(&flag.value, flag.at);
+        Some(Value::Batch(self.open_batch(client, atomic, call.at)))
     }
 
     /// ioredis's `multi({ pipeline: false })` sends MULTI at once, and commands go through the client.

@@ -143,7 +143,9 @@ impl<'a> Machine<'a> {
         let reply = self.reply(via, call);
         if matches!(
             command.name,
-            "SMEMBERS"
+            "GET"
+                | "HGET"
+                | "SMEMBERS"
                 | "ZRANGE"
                 | "ZRANGEBYSCORE"
                 | "ZREVRANGE"

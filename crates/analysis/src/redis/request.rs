@@ -136,7 +136,10 @@ impl Machine<'_> {
     fn send_unnamed(&mut self, via: &Value, name: &Item, call: &Call) -> Option<Value> {
         let roots = self.roots_of_value(&name.value, name.at);
         match self.batch_of(via) {
-            Some(id) => self.redis.batches[id].roots.extend(roots),
+            Some(id) => {
+                self.redis.batches[id].roots.extend(roots);
+                self.redis.batches[id].lent_to = Some(self.source(name.at).to_owned());
+            }
             None if self.is_observing() => self.ask_users(call.at, roots),
             None => {}
         }

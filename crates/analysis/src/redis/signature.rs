@@ -3,7 +3,7 @@
 use slotlint_rules::{Action, Parameter, Role, Shape, Signature, Verb};
 use slotlint_syntax::Language;
 
-use crate::eval::{Call, Item, Machine, Value};
+use crate::eval::{Call, Item, Lead, Machine, Value};
 use crate::naming;
 
 /// Arguments with their roles, in the signature's order.
@@ -52,14 +52,24 @@ impl Machine<'_> {
             if items.last().is_some_and(is_callback) {
                 items.pop();
             }
-            if items
-                .first()
-                .is_some_and(|item| naming::last_segment(self.source(item.at)) == "commandOptions")
-            {
+            if items.first().is_some_and(|item| self.is_command_options(item, call)) {
                 items.remove(0);
             }
         }
         items
+    }
+
+    /// node-redis 4 takes the result of `commandOptions` before a command's own arguments.
+    fn is_command_options(&mut self, first: &Item, call: &Call) -> bool {
+        const MAKER: &str = "commandOptions";
+        let is_made = |machine: &mut Self| {
+            let mut values = machine.present(&first.value, first.at).into_iter();
+            values.any(|(_, value)| matches!(value, Value::Hole(id) if machine.holes[id].lead == Lead::Method(MAKER.into())))
+        };
+        naming::last_segment(self.source(first.at)) == MAKER
+            || (call.args.len() > 1
+                && !self.program.mentioning(Language::JavaScript, MAKER).is_empty()
+                && is_made(self))
     }
 
     pub(super) fn bind_signature(

@@ -102,6 +102,13 @@ impl Machine<'_> {
                     subject.consequence(is_watch_conflict)
                 ),
             ),
+            Verdict::Doubtful if pair.iter().any(|key| key.template().tag().is_some()) => (
+                Rule::PossibleCrossSlot,
+                format!(
+                    "{what} uses {which}, of which only one shows a hash tag; unless their prefix brings another, {}",
+                    subject.consequence(is_watch_conflict)
+                ),
+            ),
             Verdict::Doubtful => (
                 Rule::PossibleCrossSlot,
                 format!(

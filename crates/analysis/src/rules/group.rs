@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use slotlint_keyspace::{Hole, Verdict, judge_pair};
 
 use super::key::SpelledKey;
-use crate::eval::{Frame, Guard, HoleId, Machine};
+use crate::eval::{Frame, Guard, HoleId, Lead, Machine};
 use crate::{Location, naming};
 
 /// Each key is compared with this many of the first, which keeps a long list from costing its square.
@@ -30,8 +30,12 @@ impl Machine<'_> {
             let mut holes = key.template().hashed().iter().filter_map(|symbol| symbol.hole());
             holes.any(|hole| self.holes[HoleId(hole.id)].is_constant)
         };
-        let is_unsure =
-            verdict == Verdict::Split && in_tag && (hides_constant(a) || hides_constant(b));
+        // A stored member that both keys are built on may bring its index's tag, wherever it stands.
+        let shares_member = a.holes().any(|hole| {
+            self.holes[hole].lead == Lead::TaggedIndex && b.holes().any(|other| other == hole)
+        });
+        let is_unsure = verdict == Verdict::Split
+            && if in_tag { hides_constant(a) || hides_constant(b) } else { shares_member };
         if is_unsure { Verdict::Unknown } else { verdict }
     }
 
@@ -50,7 +54,7 @@ impl Machine<'_> {
             let (earlier, later) = (self.symbol(earlier), self.symbol(later));
             if key.symbols.contains(&later)
                 && self.can_all_hold(&[self.here.path, other.guard, key.guard, !holds])
-                    != Some(true)
+                    == Some(false)
             {
                 key.to_mut()
                     .symbols
@@ -144,7 +148,9 @@ impl Machine<'_> {
         let [a, b] = worst.pair.map(|key| &keys[key]);
         if worst.verdict == Verdict::Split && self.holes.equalities.len() > equalities {
             let (a, b) = (self.with_equalities(b, a), self.with_equalities(a, b));
-            is_shown &= self.judge_keys(&a, &b) == Verdict::Split;
+            if self.judge_keys(&a, &b) != Verdict::Split {
+                return Some(Judgement { verdict: Verdict::Unknown, ..worst });
+            }
         }
         let arguments = |it: &Judgement| it.pair.map(|key| keys[key].argument);
         // Where the default is tagged, whatever overrides it is taken to be tagged too.
@@ -155,6 +161,13 @@ impl Machine<'_> {
                     && keys[it.pair[0]].template().tag().is_some()
             });
         let [a, b] = worst.pair.map(|key| keys[key].guard);
+        // A tangled path is taken to be run, unless a cluster test may be what keeps it from that.
+        let is_always_split = pairs
+            .iter()
+            .filter(|it| arguments(it) == arguments(&worst))
+            .all(|it| it.verdict == worst.verdict);
+        let is_shown =
+            is_shown || (is_always_split && self.cluster_tests == 0 && self.guards.overlap(a, b));
         let is_excused = worst.verdict > Verdict::Unknown
             && (has_tagged_default
                 || tested > TESTED

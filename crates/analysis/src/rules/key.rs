@@ -133,8 +133,11 @@ impl Machine<'_> {
             KeyPart::Text(text) => text,
             KeyPart::Hole { name, .. } => format!("<{name}>"),
         };
-        let shown: String =
+        let mut shown: Vec<String> =
             self.parts(&symbols[..symbols.len().min(MAX_SHOWN)]).into_iter().map(part).collect();
+        // As in an identifier that is drawn letter by letter.
+        shown.dedup_by(|a, b| a == b && a.len() > 16);
+        let shown = shown.concat();
         if symbols.len() > MAX_SHOWN { shown + "…" } else { shown }
     }
 

@@ -97,9 +97,10 @@ impl Machine<'_> {
             | "sys.intern"
             | "sync.OnceValue"
             | "sync.OnceValues"
-            | "string.Template"
-            | "force_str"
-            | "django.utils.encoding.force_str" => first?,
+            | "string.Template" => first?,
+            _ if naming::only_encodes(naming::last_segment(short)) && call.args.len() == 1 => {
+                first?
+            }
             "next"
                 if let list @ Value::List(id) = self.any_one(first.as_ref()?, at)
                     && !self.lists[id].is_empty() =>
@@ -171,10 +172,13 @@ impl Machine<'_> {
             "Promise" => {
                 let settled = self.new_list(Vec::new());
                 let reject = self.unseen(at);
+                let executor = first?;
+                self.promise_depth += 1;
                 self.call_value(
-                    &first?,
+                    &executor,
                     &Call::of([Value::method(settled.clone(), "push"), reject], at),
                 );
+                self.promise_depth -= 1;
                 let outcomes: Vec<_> = self
                     .elements(&settled, at)
                     .into_iter()

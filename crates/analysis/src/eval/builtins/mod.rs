@@ -35,6 +35,15 @@ impl Machine<'_> {
             {
                 self.function_method(&hole, call)
             }
+            "get" | "get_nowait"
+                if call.args.is_empty()
+                    && naming::has_word(
+                        self.holes[id].foreign.as_deref().unwrap_or(&self.holes[id].name),
+                        &["queue"],
+                    ) =>
+            {
+                Some(self.unseen(at))
+            }
             "get" if let Some(key) = call.value(0).filter(|_| call.args.len() <= 2) => {
                 let value = self.index(hole, key, at);
                 let fallback = call
