@@ -30,7 +30,7 @@ impl Layout for Csv<'_> {
             push_cell(tag, buffer);
         }
         buffer.push(b',');
-        buffer.extend_from_slice(row.slot);
+        row.push_slot(buffer);
         buffer.extend_from_slice(row.node_cells);
         if !row.faults.is_empty() {
             let notes: Vec<String> = row.notes().map(|(_, note)| note).collect();

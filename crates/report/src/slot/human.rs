@@ -1,5 +1,7 @@
 //! A table of the keys, then the verdict on them, their spread and what a rebalance would move.
 
+use std::hint::select_unpredictable;
+
 use anstyle::{AnsiColor, Style};
 use slotlint_keyspace::SLOT_COUNT;
 use slotlint_rules::Severity;
@@ -43,9 +45,7 @@ impl Layout for Human<'_> {
                 buffer.extend(visible(&text_of(bytes)).bytes());
             }
         };
-        buffer.extend_from_slice(SLOT_COLUMN.as_bytes());
-        let digits_at = buffer.len() - row.slot.len();
-        buffer[digits_at..].copy_from_slice(row.slot);
+        buffer.extend_from_slice(&slot_column(row.placement.slot));
         buffer.extend_from_slice(row.node_cells);
         // A space at either end is part of the key, and would otherwise go unseen.
         let quote = (key.is_empty() || key.trim_ascii().len() < key.len()).then_some(b'"');
@@ -211,6 +211,13 @@ impl Node<'_> {
     }
 }
 
+/// Aligned to the right. Slots come in no order, so a branch on the number of digits would be slow.
+fn slot_column(slot: u16) -> [u8; SLOT_COLUMN.len()] {
+    let digit = |place: u16| b'0' + (slot / place % 10) as u8;
+    let leading = |place: u16| select_unpredictable(slot < place, b' ', digit(place));
+    [leading(10_000), leading(1000), leading(100), leading(10), digit(1)]
+}
+
 /// The owner, and after an arrow the node that a rebalance would give the slot to.
 fn route(Whereabouts { owner, migrating_to, moves_to }: Whereabouts) -> String {
     let mut route = owner.unwrap_or(NO_OWNER).to_owned();
@@ -274,5 +281,17 @@ fn percent(share: f64) -> String {
         "<0.1%".to_owned()
     } else {
         format!("{:.1}%", share * 100.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_slot_is_aligned_to_the_right() {
+        for slot in 0..SLOT_COUNT {
+            assert_eq!(slot_column(slot), format!("{slot:>5}").as_bytes());
+        }
     }
 }

@@ -45,7 +45,7 @@ impl Layout for Json {
             None => buffer.extend_from_slice(b"null"),
         }
         buffer.extend_from_slice(b",\"slot\":");
-        buffer.extend_from_slice(row.slot);
+        row.push_slot(buffer);
         buffer.extend_from_slice(row.node_cells);
         if !row.is_plain && str::from_utf8(key).is_err() {
             let hex: String = key.iter().map(|byte| format!("{byte:02x}")).collect();

@@ -15,7 +15,8 @@ use slotlint_rules::Rule;
 use self::summary::Summary;
 use crate::{TableFormat, Terminal};
 
-const BUFFER_SIZE: usize = 64 << 10;
+/// Well under what a pipe holds, so that a write need not wait for the reader to wake.
+const BUFFER_SIZE: usize = 32 << 10;
 
 #[derive(Clone, Copy, Default)]
 pub struct SlotOptions<'a> {
@@ -79,8 +80,6 @@ trait Layout {
 struct Row<'a> {
     placement: &'a Placement<'a>,
     faults: &'a [BraceFault],
-    /// In digits.
-    slot: &'a [u8],
     node_cells: &'a [u8],
     /// No format has to escape any of the key.
     is_plain: bool,
@@ -154,11 +153,9 @@ impl<'a> SlotWriter<'a> {
         if is_first {
             self.buffer.extend(self.layout.header().bytes());
         }
-        let mut digits = itoa::Buffer::new();
         let row = Row {
             placement: &placement,
             faults: &faults,
-            slot: digits.format(placement.slot).as_bytes(),
             node_cells: self.node_cells.of(placement.slot),
             is_plain: is_known_plain || key.iter().all(|&byte| is_plain(byte)),
             is_first,
@@ -196,6 +193,11 @@ fn text_of(bytes: &[u8]) -> String {
 }
 
 impl Row<'_> {
+    #[inline]
+    fn push_slot(&self, buffer: &mut Vec<u8>) {
+        buffer.extend_from_slice(itoa::Buffer::new().format(self.placement.slot).as_bytes());
+    }
+
     /// Each brace fault, as the name of the rule that reports it and a sentence.
     fn notes(&self) -> impl Iterator<Item = (&'static str, String)> {
         const MAX_NOTES: usize = 5;
