@@ -38,9 +38,14 @@ fn a_file_that_is_no_baseline_is_neither_used_nor_overwritten() {
     scratch.check(&["--baseline=missing.json"]).refuses("cannot read `missing.json`");
     scratch.check(&["--baseline=new.json"]).refuses("it is a version 2 baseline");
     scratch.check(&["--baseline=a.py"]).refuses("a.py:1:1: not a slotlint baseline");
-    scratch.check(&["--write-baseline=no/known.json"]).refuses("cannot write `no/known.json`");
     scratch.check(&["--write-baseline=a.py"]).refuses("it holds something else");
     assert_eq!(scratch.read("a.py"), "x = 1");
+}
+
+#[test]
+fn a_missing_folder_is_named() {
+    let run = Scratch::with(&[]).check(&["--write-baseline=no/dir/known.json"]);
+    run.refuses("cannot write `no/dir/known.json`: there is no folder `no/dir`");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn explain_lists_the_rules_and_shows_a_page() {
 
 #[test]
 fn completions_name_the_flags() {
-    for shell in ["bash", "zsh", "fish", "powershell"] {
+    for shell in ["bash", "zsh", "fish", "powershell", "PowerShell"] {
         assert!(Scratch::with(&[]).run(&["completions", shell]).stdout.contains("write-baseline"));
     }
 }

@@ -1,6 +1,6 @@
 //! Files that are not ordinary source.
 
-use crate::support::Scratch;
+use crate::support::{FAULTY, Scratch};
 
 #[test]
 fn files_that_are_not_source_are_named_and_the_rest_is_checked() {
@@ -13,6 +13,15 @@ fn files_that_are_not_source_are_named_and_the_rest_is_checked() {
     run.says("skipped video.ts: it is binary")
         .says("skipped huge.go: it is larger than 4 MiB")
         .says("skipped notes.txt: it is not Python");
+}
+
+#[test]
+fn a_file_that_the_parser_refuses_counts_as_neither_checked_nor_parsed() {
+    let nested = format!("{FAULTY}x = {}{}\n", "[".repeat(50_000), "]".repeat(50_000));
+    let scratch = Scratch::with(&[("a.py", FAULTY), ("nested.py", &nested)]);
+    scratch.check(&[]).says("skipped nested.py").says("in 1 file (1 parsed");
+    scratch.check(&["nested.py"]).says("in 0 files (1 parsed");
+    scratch.check(&["a.py"]).says("in 1 file (1 parsed");
 }
 
 #[cfg(unix)]

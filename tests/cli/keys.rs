@@ -105,6 +105,40 @@ fn a_client_handed_to_a_library_is_a_blind_spot() {
 }
 
 #[test]
+fn a_fault_outside_the_groups_withholds_the_all_clear() {
+    let beside_a_sound_group = |line: &str| {
+        let body = format!("r.mget(f'{{{{{{id}}}}}}a', f'{{{{{{id}}}}}}b')\n    {line}");
+        function("id", &body).run(&["keys"]).stdout
+    };
+    let text = beside_a_sound_group("pass  # slotlint: ignore[empty-tag] unused");
+    assert!(text.ends_with("Every group that was seen shares a slot.\n"), "{text}");
+    for (line, expected) in [
+        ("r.get('a{}' + id)", "Not ready for a cluster: 1 `empty-tag` error."),
+        (
+            r#"r.eval("redis.call('set', 'o:' .. ARGV[1], 1)", 1, f'a:{{{id}}}', id)"#,
+            "1 `undeclared-script-key` error.",
+        ),
+        (
+            "redis.RedisCluster(host='x', db=2)",
+            "Not shown to be ready for a cluster: 1 `unsupported-in-cluster` warning.",
+        ),
+        ("r.get('a{}' + id)  # slotlint: ignore[empty-tag] later", "no comment or baseline hides"),
+    ] {
+        let text = beside_a_sound_group(line);
+        assert!(text.contains(expected) && text.contains("`slotlint check` shows"), "{text}");
+    }
+}
+
+#[test]
+fn a_baseline_does_not_make_a_project_ready() {
+    let project = function("id", "r.get('a{}' + id)");
+    project.write("slotlint.toml", "baseline = 'known.json'");
+    project.check(&["--write-baseline=known.json"]);
+    let text = project.run(&["keys"]).stdout;
+    assert!(text.contains("Not ready for a cluster: 1 `empty-tag` error."), "{text}");
+}
+
+#[test]
 fn keys_stay_text_in_csv_and_on_the_terminal() {
     let project = function("id", r"r.get(f'=cmd,\x1b[2J:{id}')");
     assert!(!project.run(&["keys"]).stdout.contains('\x1b'));

@@ -22,6 +22,23 @@ fn a_file_gets_the_findings_that_have_their_span_or_a_label_in_it() {
 }
 
 #[test]
+fn a_file_of_key_builders_counts_the_groups_that_its_keys_are_in() {
+    let scratch = Scratch::with(&[("keys.py", BUILDER), ("cart.py", CALLER), ("other.py", FAULTY)]);
+    scratch.check(&["keys.py"]).says("1 error").says("Key groups: 0 same slot, 1 split,");
+    assert!(scratch.run(&["keys", "keys.py"]).stdout.contains("Not ready for a cluster: 1 split"));
+    scratch.write("keys.py", BUILDER.replace("{id}", "{{{id}}}"));
+    scratch.check(&["keys.py"]).says("No findings").says("Key groups: 1 same slot, 0 split,");
+}
+
+#[test]
+fn a_wrappers_file_counts_the_groups_of_the_findings_that_it_is_shown() {
+    let store = "import redis\n\ndef both(a, b):\n    redis.Redis().mget(a, b)\n";
+    let caller = "from store import both\n\nboth('a', 'b')\n";
+    let scratch = Scratch::with(&[("store.py", store), ("app.py", caller)]);
+    scratch.check(&["store.py"]).says("1 error").says(" 1 split,");
+}
+
+#[test]
 fn standard_input_replaces_the_file_for_its_importers_too() {
     let scratch =
         Scratch::with(&[("keys.py", &BUILDER.replace("{id}", "{{{id}}}")), ("cart.py", CALLER)]);

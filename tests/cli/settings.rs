@@ -28,8 +28,10 @@ fn pyproject_is_read_unless_slotlint_toml_says_something() {
     let pyproject = "[tool.other]\nx = 1\n[tool.slotlint]\nexclude = ['a.py']";
     let scratch = Scratch::with(&[("pyproject.toml", pyproject), ("a.py", "")]);
     assert_eq!(scratch.check(&[]).files(), 0);
-    scratch.write("slotlint.toml", "");
-    assert_eq!(scratch.check(&[]).files(), 0);
+    for silent in ["", "# See pyproject.toml.\r\n\n  # exclude = []\n"] {
+        scratch.write("slotlint.toml", silent);
+        assert_eq!(scratch.check(&[]).files(), 0);
+    }
     scratch.write("slotlint.toml", "exclude = []");
     assert_eq!(scratch.check(&[]).files(), 1);
 }

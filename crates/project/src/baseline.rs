@@ -61,6 +61,10 @@ impl Baseline {
 
     /// Refuses a file that holds anything else, as a slip on the command line can name source code.
     pub fn read_for_update(path: &Path, root: Option<&Path>) -> Result<Baseline, Error> {
+        if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
+            let reason = format!("there is no folder `{}`", paths::shown(folder));
+            return Err(Error::Write { path: path.to_owned(), reason });
+        }
         if path.metadata().map_or(true, |file| file.is_file() && file.len() == 0) {
             return Ok(Baseline::empty(path, root));
         }

@@ -3,7 +3,7 @@
 //! Suppressions, fingerprints and baselines see all of a project's findings. The choice of paths
 //! applies last, so that checking one file gives just what a full run gives for it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -54,21 +54,34 @@ impl<'a> Draft<'a> {
 
     pub fn add(&mut self, project: &Project, requested: &Scope, judged: Judged) {
         let first_file = self.report.files.len() as u32;
-        self.add_files(project, requested);
-        self.add_notes(project, requested);
-
         let Judged { mut analysis, mut suppressed } = judged;
+        let problems = analysis.problems.iter();
+        let skipped = problems.filter(|(_, problem)| matches!(problem, FileProblem::Skipped(_)));
+        let skipped: HashSet<FileId> = skipped.map(|&(file, _)| file).collect();
+        self.add_files(project, requested, &skipped);
+        self.add_notes(project, requested);
         renumber(&mut analysis, &mut suppressed, first_file);
 
+        suppressed.retain(|finding| self.concerns(finding));
+        let concerning = analysis.findings.iter().filter(|finding| self.concerns(finding));
+        let faulted: HashSet<Location> = concerning.chain(&suppressed).map(|it| it.at).collect();
         let is_requested = |at: Location| self.is_requested[at.file.0 as usize];
+        analysis.groups.retain(|group| {
+            is_requested(group.at)
+                || group.keys.iter().any(|key| is_requested(key.built_at))
+                || faulted.contains(&group.at)
+        });
+        analysis.keys.retain(|used| is_requested(used.at) || is_requested(used.key.built_at));
+        analysis.blind_spots.retain(|spot| is_requested(spot.at));
+
         let report = &mut self.report;
-        report.groups.extend(analysis.groups.into_iter().filter(|group| is_requested(group.at)));
-        report.keys.extend(analysis.keys.into_iter().filter(|key| is_requested(key.at)));
-        report
-            .blind_spots
-            .extend(analysis.blind_spots.into_iter().filter(|it| is_requested(it.at)));
-        report.summary.parsed += analysis.parsed;
-        self.report.summary.suppressed += suppressed.iter().filter(|it| self.concerns(it)).count();
+        report.groups.extend(analysis.groups);
+        report.keys.extend(analysis.keys);
+        report.blind_spots.extend(analysis.blind_spots);
+        // The analysis counts each file that it gave to the parser, refused or not.
+        report.summary.parsed += analysis.parsed.saturating_sub(skipped.len());
+        report.summary.suppressed += suppressed.len();
+        report.hidden.extend(suppressed);
         for (file, problem) in analysis.problems {
             self.add_file_problem(file, problem);
         }
@@ -92,10 +105,11 @@ impl<'a> Draft<'a> {
         self.report.summary.stale_baseline.extend(stale);
         let findings = std::mem::take(&mut self.report.findings);
         for (finding, is_known) in findings.into_iter().zip(is_known) {
-            if is_known {
-                self.report.summary.baselined += usize::from(self.concerns(&finding));
-            } else {
+            if !is_known {
                 self.report.findings.push(finding);
+            } else if self.concerns(&finding) {
+                self.report.summary.baselined += 1;
+                self.report.hidden.push(finding.finding);
             }
         }
     }
@@ -129,14 +143,14 @@ impl<'a> Draft<'a> {
         places.any(|at| self.is_requested[at.file.0 as usize])
     }
 
-    fn add_files(&mut self, project: &Project, requested: &Scope) {
+    fn add_files(&mut self, project: &Project, requested: &Scope, skipped: &HashSet<FileId>) {
         self.roots.push(project.root.clone());
         self.requested.extend(requested.paths().map(|path| paths::absolute(&project.root, path)));
-        for source in &project.tree.sources.files {
+        for (id, source) in (0..).map(FileId).zip(&project.tree.sources.files) {
             let is_requested = requested.covers(&source.path);
             if is_requested && project.config.standalone_paths.covers_file(&source.path) {
                 self.report.summary.left_out.entry(LeftOut::Standalone).or_default().files += 1;
-            } else {
+            } else if !skipped.contains(&id) {
                 self.report.summary.files += usize::from(is_requested);
             }
             self.is_requested.push(is_requested);
@@ -261,7 +275,7 @@ mod tests {
 
         let options = Options::default();
         let mut draft = Draft::new(&options);
-        draft.add_files(&project, &Scope::default());
+        draft.add_files(&project, &Scope::default(), &HashSet::new());
         for (file, problem) in analysis.problems {
             draft.add_file_problem(file, problem);
         }

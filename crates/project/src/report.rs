@@ -14,6 +14,8 @@ use crate::{File, Position};
 pub struct Report {
     /// After rule levels, suppressions and the baseline.
     pub findings: Vec<Reported>,
+    /// What suppressions and the baseline took out, in no order.
+    pub hidden: Vec<Finding>,
     pub groups: Vec<Group>,
     /// Filled when [`Options::inventory`](crate::Options::inventory) is set.
     pub keys: Vec<KeyUse>,

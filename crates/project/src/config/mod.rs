@@ -33,7 +33,7 @@ impl Config {
         let own = root.join(SETTINGS_FILE);
         if own.exists() {
             let document = Document { text: text::read_data(&own)?, path: own };
-            if !document.text.trim().is_empty() {
+            if !document.parse::<toml::Table>()?.is_empty() {
                 return document.build(root, document.parse()?);
             }
         }

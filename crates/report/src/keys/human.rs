@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use anstyle::{AnsiColor, Style};
 use slotlint_analysis::inventory::{Family, Inventory, KeyTemplate, Proposal, TagKind};
 use slotlint_analysis::{Group, Location, Verdict};
-use slotlint_project::{GroupCounts, Report};
+use slotlint_project::Report;
 use slotlint_rules::Severity;
 
-use super::{advice, place, templates_of, verdict_name};
+use super::{advice, place, readiness, templates_of, verdict_name};
 use crate::Terminal;
 use crate::table::Align::Left;
 use crate::table::columns;
@@ -39,7 +39,7 @@ pub(super) fn render(report: &Report, inventory: &Inventory, terminal: Terminal)
         page.section("Groups", groups.iter().map(|group| page.group(group))),
         page.section("Blind spots", blind_spots),
         page.section("Families", families.map(|(number, family)| page.family(number, family))),
-        Some(page.readiness()),
+        Some(readiness::render(report, inventory, terminal)),
     ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
@@ -146,45 +146,9 @@ impl Page<'_> {
         }
         steps
     }
-
-    fn readiness(&self) -> String {
-        let GroupCounts { split, doubtful, unknown, .. } = GroupCounts::of(&self.report.groups);
-        let blind_spots = self.report.blind_spots.len();
-        let (verdict, headline) = match (split, doubtful + unknown + blind_spots) {
-            (1.., _) => (Verdict::Split, "Not ready for a cluster"),
-            (0, 1..) => (Verdict::Doubtful, "Not shown to be ready for a cluster"),
-            (0, 0) if self.inventory.templates.is_empty() => {
-                (Verdict::Unknown, "No keys were seen")
-            }
-            (0, 0) if self.report.groups.is_empty() => {
-                (Verdict::Same, "No operation on several keys was seen")
-            }
-            (0, 0) => (Verdict::Same, "Every group that was seen shares a slot"),
-        };
-        let troubles = [
-            (split, "split group"),
-            (doubtful, "doubtful group"),
-            (unknown, "unknown group"),
-            (blind_spots, "blind spot"),
-        ];
-        let troubles = troubles.into_iter().filter(|&(number, _)| number > 0);
-        let troubles: Vec<String> = troubles.map(|(number, noun)| count(number, noun)).collect();
-        let mut text = self.terminal.paint(verdict_style(verdict), headline);
-        if !troubles.is_empty() {
-            text += &format!(": {}", troubles.join(", "));
-        }
-        text += ".\n";
-        if self.inventory.families.iter().any(|family| family.proposal.is_some()) {
-            text += "A retagged key is a new key: migrate its data, or let it expire.\n";
-        }
-        if unknown > 0 {
-            text += "The rule `unknown-keys` makes `slotlint check` report unknown groups.\n";
-        }
-        text
-    }
 }
 
-fn verdict_style(verdict: Verdict) -> Style {
+pub(super) fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Same => AnsiColor::Green.on_default().bold(),
         Verdict::Unknown => severity_style(Severity::Advice),

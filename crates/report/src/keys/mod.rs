@@ -3,6 +3,7 @@
 mod csv;
 mod human;
 mod json;
+mod readiness;
 
 use std::io::{self, Write};
 
