@@ -1,7 +1,8 @@
-"""Generated projects, each of which grows in one way. Each gives its files by path."""
+"""Generated lists of keys, and projects that each grow in one way."""
 
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 
 Files = dict[str, str]
 
@@ -49,3 +50,13 @@ def write_project(scratch: Path, grow: Callable[[int], Files], count: int) -> Pa
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     return folder
+
+
+def write_keys(scratch: Path, count: int) -> Path:
+    """Half of them are tagged. They come in no order, as from `redis-cli --scan`."""
+    shapes = ["user:{%d}:profile\n", "{order:%d}:items\n", "session:%032x\n", "cache:page:%d\n"]
+    random = Random(0)
+    path = scratch / f"keys-{count}.txt"
+    with path.open("w") as file:
+        file.writelines(random.choice(shapes) % random.randrange(count) for _ in range(count))
+    return path

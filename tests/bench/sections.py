@@ -10,16 +10,18 @@ from pathlib import Path
 from statistics import median
 
 from editor import type_into
-from inputs import GROWTHS, more_findings, write_project
+from inputs import GROWTHS, more_findings, write_keys, write_project
 from tools import (
     BenchError,
     Command,
     Cost,
     ast_grep,
+    cluster_key_slot,
     count_lines,
     duration,
     execute,
     measure,
+    redis_py,
     ripgrep,
     semgrep,
 )
@@ -178,12 +180,34 @@ def formats(bench: Bench) -> Iterator[Row]:
     folder, _ = bench.busiest
     yield from without_outliers(bench, folder.name, commands, folder)
 
-    commands = [f"slot --nodes 3 --file keys.txt --format {name}" for name in TABLE_FORMATS]
     for count, title in (1, "1 key"), (1_000_000, "1,000,000 keys"):
-        keys = (f"user:{{{number // 4}}}:field{number % 4}\n" for number in range(count))
-        (bench.scratch / "keys.txt").write_text("".join(keys))
+        keys = write_keys(bench.scratch, count).name
+        commands = [f"slot --nodes 3 --file {keys} --format {name}" for name in TABLE_FORMATS]
         yield from without_outliers(bench, title, commands, bench.scratch)
 
+
+def slot(bench: Bench) -> Iterator[Row]:
+    """Each peer does the least that compares: it counts by slot, or prints each key and slot."""
+    count = 10_000_000
+    keys = write_keys(bench.scratch, count)
+    for mode, options in (
+        ("summary", ["--summary"]),
+        ("rows", ["--format=human", "--format=csv"]),
+        ("json", ["--format=json"]),
+    ):
+        peers = {
+            "cluster-key-slot": bench.time_peer(cluster_key_slot(mode, keys), 3),
+            "redis-py": bench.time_peer(redis_py(mode, keys), 1),
+        }
+        best, other = sorted(peers, key=lambda name: peers[name].seconds)
+        for option in options:
+            ours = bench.time(["slot", "--file", keys, option], bench.scratch)
+            yield faster(f"`slot {option}`, {count:,} keys", ours, best, peers[best], 5)
+            yield faster("", ours, other, peers[other], None)
+
+
+#: These make their own input.
+WITHOUT_FOLDERS = {"scaling", "start-up", "slot"}
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "corpus": corpus,
@@ -193,4 +217,5 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "start-up": start_up,
     "server": server,
     "formats": formats,
+    "slot": slot,
 }

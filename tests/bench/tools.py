@@ -8,12 +8,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-PEER_VERSIONS = {"ast-grep-cli": "0.51.3", "semgrep": "1.190.0"}
+PEER_VERSIONS = {
+    "ast-grep-cli": "0.51.3",
+    "cluster-key-slot": "1.1.2",
+    "redis": "8.2.1",
+    "semgrep": "1.190.0",
+}
 SOURCE_GLOB = "*.{py,js,jsx,mjs,cjs,ts,tsx,mts,cts,go,lua}"
 
 Command = Sequence[str | Path]
@@ -73,10 +78,10 @@ def measure(command: Command, cwd: Path, runs: int) -> Cost:
     return Cost(seconds, megabytes)
 
 
-def require_programs() -> None:
-    missing = [name for name in ("rg", "hyperfine", "time") if not shutil.which(name)]
+def require_programs(*others: str) -> None:
+    missing = [name for name in ("rg", "hyperfine", "time", *others) if not shutil.which(name)]
     if missing:
-        advice = "on Debian: apt-get install ripgrep hyperfine time"
+        advice = "on Debian: apt-get install ripgrep hyperfine time nodejs npm"
         raise BenchError(f"not on PATH: {', '.join(missing)}; {advice}")
 
 
@@ -91,14 +96,24 @@ def find_slotlint() -> Path:
     return root / os.environ.get("CARGO_TARGET_DIR", "target") / "release/slotlint"
 
 
-def installed(package: str, program: str) -> Path:
-    home = HERE / ".tools" / f"{package}-{PEER_VERSIONS[package]}"
+def installed(package: str, install: Callable[[Path, str, str], None]) -> Path:
+    """Gives the folder of a peer, which is installed on first use."""
+    version = PEER_VERSIONS[package]
+    home = HERE / ".tools" / f"{package}-{version}"
     if not (home / "installed").exists():
         print(f"Installing {home.name}", file=sys.stderr)
-        execute([sys.executable, "-m", "venv", home], HERE)
-        execute([home / "bin/pip", "install", f"{package}=={PEER_VERSIONS[package]}"], HERE)
+        install(home, package, version)
         (home / "installed").touch()
-    return home / "bin" / program
+    return home
+
+
+def with_pip(home: Path, package: str, version: str) -> None:
+    execute([sys.executable, "-m", "venv", home], HERE)
+    execute([home / "bin/pip", "install", f"{package}=={version}"], HERE)
+
+
+def with_npm(home: Path, package: str, version: str) -> None:
+    execute(["npm", "install", "--no-audit", "--prefix", home, f"{package}@{version}"], HERE)
 
 
 def ripgrep(folders: Sequence[Path]) -> Command:
@@ -107,12 +122,21 @@ def ripgrep(folders: Sequence[Path]) -> Command:
 
 def ast_grep(folders: Sequence[Path]) -> Command:
     rules = HERE / "peers/ast-grep.yml"
-    return [installed("ast-grep-cli", "ast-grep"), "scan", "-r", rules, *folders]
+    return [installed("ast-grep-cli", with_pip) / "bin/ast-grep", "scan", "-r", rules, *folders]
 
 
 def semgrep(folders: Sequence[Path]) -> Command:
     options = ["--metrics=off", "--disable-version-check", f"--config={HERE}/peers/semgrep.yml"]
-    return [installed("semgrep", "semgrep"), "scan", *options, *folders]
+    return [installed("semgrep", with_pip) / "bin/semgrep", "scan", *options, *folders]
+
+
+def redis_py(mode: str, keys: Path) -> Command:
+    return [installed("redis", with_pip) / "bin/python", HERE / "peers/key_slot.py", mode, keys]
+
+
+def cluster_key_slot(mode: str, keys: Path) -> Command:
+    package = installed("cluster-key-slot", with_npm) / "node_modules/cluster-key-slot"
+    return ["node", HERE / "peers/key-slot.mjs", package, mode, keys]
 
 
 def count_lines(folder: Path) -> int:
