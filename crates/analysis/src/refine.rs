@@ -30,7 +30,15 @@ struct Run {
     reached: bool,
     /// It outgrew the evaluator, and would again with more context.
     is_tangled: bool,
+    may_have_missed_calls: bool,
     sites: BTreeMap<Site, Vec<Observation>>,
+}
+
+impl Run {
+    /// A run that was cut short does not show that a call is never made.
+    fn speaks_for(&self, site: Site) -> bool {
+        self.reached && (self.sites.contains_key(&site) || !self.may_have_missed_calls)
+    }
 }
 
 struct Refiner<'p> {
@@ -87,7 +95,12 @@ impl Refiner<'_> {
         // A user that is too tangled to follow says less than the function did by itself.
         let reached = machine.run_target() && !machine.guards.overflowed();
         let is_tangled = machine.guards.overflowed();
-        let mut run = Run { reached, is_tangled, sites: BTreeMap::new() };
+        let mut run = Run {
+            reached,
+            is_tangled,
+            may_have_missed_calls: machine.may_have_missed_calls(),
+            sites: BTreeMap::new(),
+        };
         for seen in machine.redis.observations.drain(..) {
             run.sites.entry((seen.at, seen.aspect)).or_default().push(seen);
         }
@@ -200,7 +213,7 @@ impl Refiner<'_> {
         for &user in users {
             let context: Context = context.iter().copied().chain([(root, user)]).collect();
             let run = self.run(&context);
-            if run.reached {
+            if run.speaks_for(site) {
                 let mut settled =
                     self.settle(site, &context, run.sites.get(&site).cloned().unwrap_or_default());
                 if let (Root::Function(function), false) = (root, site.1 == Aspect::Keys) {

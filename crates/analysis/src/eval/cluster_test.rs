@@ -215,6 +215,27 @@ impl<'a> Machine<'a> {
         Some(holds)
     }
 
+    /// Whether `check` only makes sure of a value that `test`, which is about clusters, goes on to read.
+    pub(super) fn tests_presence_for(&self, check: &Expr, test: &Expr) -> bool {
+        let subject = match &check.kind {
+            ExprKind::Not(inner)
+                if let ExprKind::Binary(Operator::Equal, subject, none) = &inner.kind
+                    && matches!(none.kind, ExprKind::Null) =>
+            {
+                subject
+            }
+            _ => check,
+        };
+        let is_name = |character: char| character.is_alphanumeric() || character == '_';
+        let test = self.text_of(test);
+        matches!(subject.kind, ExprKind::Name(_) | ExprKind::Member(..))
+            && may_be_about_cluster(test)
+            && test.match_indices(self.text_of(subject)).any(|(start, name)| {
+                !test[..start].ends_with(is_name)
+                    && !test[start + name.len()..].starts_with(is_name)
+            })
+    }
+
     /// The answer to a test of a setting that has been handed on under another name.
     pub(super) fn cluster_setting(&mut self, hole: HoleId) -> Option<bool> {
         let (_, name) = self.holes[hole].member_of.as_ref()?;

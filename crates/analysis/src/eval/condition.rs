@@ -78,7 +78,11 @@ impl<'a> Machine<'a> {
                 } else {
                     first
                 };
-                machine.guards.select(goes_on, second, first)
+                // In `url and is_cluster(url)`, a cluster has the setting that shows it to be one.
+                let is_implied = *operator == Operator::And
+                    && machine.tests_presence_for(left, right)
+                    && machine.can_all_hold(&[!second]) == Some(false);
+                if is_implied { Guard::TRUE } else { machine.guards.select(goes_on, second, first) }
             }
             _ => {
                 let value = machine.eval(expr);

@@ -114,6 +114,7 @@ pub struct Machine<'a> {
     pub(super) proof_steps: usize,
     fuel: i64,
     reserve: i64,
+    has_run_dry: bool,
     depth: usize,
 }
 
@@ -171,6 +172,7 @@ impl<'a> Machine<'a> {
             steps: 0,
             proof_steps: 0,
             fuel: FUEL,
+            has_run_dry: false,
             reserve: RESERVE
                 + 4 * program.function(target).span.range().len().max(200 * sites.len()) as i64,
             depth: 0,
@@ -294,7 +296,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Keeps one costly statement from starving those after it.
+    /// Whether a call that this run did not make may be missing for want of fuel alone.
+    pub fn may_have_missed_calls(&self) -> bool {
+        (self.has_run_dry || self.fuel <= 0) && self.cluster_tests == 0
+    }
+
     pub fn refuel(&mut self) {
+        self.has_run_dry |= self.fuel <= 0;
         if self.reserve > 0 {
             self.reserve -= FUEL - self.fuel;
             self.fuel = FUEL;

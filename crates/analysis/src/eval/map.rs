@@ -221,6 +221,14 @@ impl<'a> Machine<'a> {
             {
                 return self.guards.atom();
             }
+            // As after `{str(k): v for k, v in reply.items()}`.
+            (Value::Text(ref stored), Value::Text(_))
+                if let [Piece::Value(inner, ..)] = &stored.pieces[..]
+                    && plain_name(sought).is_some()
+                    && matches!(self.force(inner), Value::Hole(_)) =>
+            {
+                return self.may_coincide(inner, sought, at);
+            }
             _ => return Guard::FALSE,
         };
         let (first, second) = (&self.holes[a], &self.holes[b]);

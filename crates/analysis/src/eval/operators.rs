@@ -8,6 +8,9 @@ use super::value::{Count, Piece};
 use super::{Guard, Item, Machine, Value};
 use crate::{Location, naming};
 
+/// A list that is multiplied again and again would grow without bound.
+const MAX_REPEATED_ITEMS: usize = 64;
+
 impl<'a> Machine<'a> {
     pub(super) fn sum(&mut self, terms: Vec<Item>, at: Location) -> Value {
         // Text anywhere makes the whole text, so the rest need not be computed to know that.
@@ -133,7 +136,19 @@ impl<'a> Machine<'a> {
                 Value::concat([left.clone(), Value::literal("/", at), right.clone()], at)
             }
             Operator::Divide => self.arithmetic("/", i64::checked_div, operands, at),
-            Operator::Subtract | Operator::Multiply if matches!(left, Value::List(_)) => {
+            Operator::Multiply if matches!(left, Value::List(_)) => {
+                let items = self.elements(left, at);
+                let mut repeated = Vec::new();
+                for pass in self.counters(right, at) {
+                    repeated.extend(items.iter().map(|item| Item {
+                        guard: self.guards.and(item.guard, pass.guard),
+                        ..item.clone()
+                    }));
+                }
+                repeated.truncate(MAX_REPEATED_ITEMS);
+                self.new_list(repeated)
+            }
+            Operator::Subtract if matches!(left, Value::List(_)) => {
                 let items = self.elements(left, at);
                 self.some_of(items)
             }

@@ -256,6 +256,12 @@ impl<'a> Machine<'a> {
                     && self.loop_depth > 0
                     && (call.receiver.is_none() || call.name == "apply")
             }
+            // As node-redis's parser does, a map of bound methods changes something when they are called.
+            Value::Map(id)
+                if self.values_of(*id).take(1).any(|value| matches!(value, Value::Method(_))) =>
+            {
+                call.is_unused
+            }
             // A mixin, or one of Go's functional options.
             Value::Map(_) | Value::Object(_) => {
                 (call.is_unused || self.source(call.at).starts_with("require("))
@@ -269,7 +275,7 @@ impl<'a> Machine<'a> {
                     && (self.has_open_batch()
                         || self.changes_own_variables(closure)
                         || naming::contains_any(&call.name, &["each"])
-                        || (call.name == "on" && self.is_observing()))
+                        || (call.name == "on" && (self.is_observing() || self.promise_depth > 0)))
             }
             _ => false,
         })

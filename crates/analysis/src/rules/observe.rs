@@ -129,12 +129,7 @@ impl Machine<'_> {
             };
             roots.extend(passed.flat_map(|hole| self.holes[hole].roots.clone()));
             if self.program.settings.inventory {
-                seen.uses.push(KeyUse {
-                    at: key.used_at,
-                    command: command.to_owned(),
-                    key: self.describe(key),
-                    is_pattern: false,
-                });
+                seen.uses.push(self.key_use(command, key, false));
                 seen.roots.extend(
                     key.template()
                         .leading_holes()
@@ -146,15 +141,14 @@ impl Machine<'_> {
         spelled
     }
 
+    pub(super) fn key_use(&self, command: &str, key: &SpelledKey, is_pattern: bool) -> KeyUse {
+        KeyUse { at: key.used_at, command: command.to_owned(), key: self.describe(key), is_pattern }
+    }
+
     pub fn observe_pattern(&mut self, command: &str, pattern: &Item, call: &Call) {
         if self.program.settings.inventory {
             let spelled = self.spell_keys(None, std::slice::from_ref(pattern));
-            let uses = spelled.iter().map(|key| KeyUse {
-                at: key.used_at,
-                command: command.to_owned(),
-                key: self.describe(key),
-                is_pattern: true,
-            });
+            let uses = spelled.iter().map(|key| self.key_use(command, key, true));
             self.redis.observations.push(Observation {
                 uses: uses.collect(),
                 ..self.observation(call.at, Aspect::Keys)

@@ -81,6 +81,9 @@ impl Machine<'_> {
             if partners.iter().any(|own| own.symbols == key.symbols) {
                 continue;
             }
+            if self.program.settings.inventory {
+                seen.uses.push(self.key_use("EVAL", &key, false));
+            }
             let best = partners
                 .iter()
                 .map(|&own| (self.judge_script_key(own, &key), own))

@@ -34,6 +34,10 @@ impl<'t> Go<'t> {
             "unary_expression" if matches!(node.operator(), "&" | "*") => {
                 return self.expr(node.get("operand"));
             }
+            // Each receive gives a new value, as a queue's method would.
+            "unary_expression" if node.operator() == "<-" => {
+                call(member(self.expr(node.get("operand")), "recv").at(span), Vec::new())
+            }
             "unary_expression" => {
                 return unary(node.operator(), self.expr(node.get("operand")), span);
             }

@@ -59,6 +59,11 @@ impl JavaScript {
             let value =
                 written.map_or(ExprKind::Null.at(declarator.span()), |value| self.expr(value));
             self.builder.name_after_target(&value, &target);
+            if let (Pattern::Name(name, _), Some(class)) =
+                (&target, self.class_of_prototype(&value))
+            {
+                self.prototypes.insert(name.clone(), class);
+            }
             if self.builder.is_top_level() {
                 each_variable(&target, &mut |name, _| _ = self.scope.values.insert(name.clone()));
             }
@@ -133,10 +138,17 @@ impl JavaScript {
 
     fn adopt(&mut self, holder: &Expr, value: &Expr) {
         if let ExprKind::Function(id) = value.kind
-            && let Some([.., class, prototype]) = dotted(holder).as_deref()
-            && prototype == "prototype"
+            && let Some(class) = self.class_of_prototype(holder)
         {
-            self.builder.function(id).owner = Some(Owner::Named(class.clone()));
+            self.builder.function(id).owner = Some(Owner::Named(class));
+        }
+    }
+
+    fn class_of_prototype(&self, expr: &Expr) -> Option<Name> {
+        match &expr.kind {
+            ExprKind::Name(name) => self.prototypes.get(name).cloned(),
+            ExprKind::Member(class, name) if name == "prototype" => dotted(class)?.last().cloned(),
+            _ => None,
         }
     }
 }

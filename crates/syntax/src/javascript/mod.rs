@@ -12,14 +12,19 @@ mod statement;
 mod string;
 mod types;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ir::{Arg, Expr, Module, Name, Stmt};
 use crate::shared::{Builder, FrontEnd, positional, spread};
 use crate::tree::Node;
 
 pub fn lower(root: Node, builder: Builder) -> Module {
-    let mut script = JavaScript { builder, imports: Vec::new(), scope: Scope::default() };
+    let mut script = JavaScript {
+        builder,
+        imports: Vec::new(),
+        scope: Scope::default(),
+        prototypes: BTreeMap::new(),
+    };
     let body = script.scoped(|script, out| script.statements(root, out));
     script.imports.extend(body);
     script.builder.finish(script.imports)
@@ -29,6 +34,8 @@ struct JavaScript {
     builder: Builder,
     imports: Vec<Stmt>,
     scope: Scope,
+    /// The variables that hold a class's prototype, each with the class's name.
+    prototypes: BTreeMap<Name, Name>,
 }
 
 /// The statements of the current block that do not run where they are written.

@@ -159,6 +159,10 @@ impl Machine<'_> {
                     .or_else(|| call.keyword("default").map(|item| item.value.clone()));
                 self.or_default(value, default.unwrap_or_default(), at)
             }
+            "dataclasses.field" | "pydantic.Field" | "attrs.field" | "attr.ib" => {
+                let default = call.keyword("default").map(|item| item.value.clone()).or(first)?;
+                Some(self.force(&default)).filter(|text| matches!(text, Value::Text(_)))?
+            }
             "functools.partial" => Value::Partial(Rc::new((first?, call.without_first().args))),
             "asyncio.gather" => self.list_of(call.args.clone(), at),
             "asyncio.to_thread" | "asyncio.run" | "asyncio.wait_for" | "asyncio.create_task" => {

@@ -44,6 +44,18 @@ impl Machine<'_> {
             {
                 Some(self.unseen(at))
             }
+            // The second argument of `ConfigParser.get` is the option, and no default.
+            "get"
+                if self.holes[id]
+                    .foreign
+                    .as_deref()
+                    .is_some_and(|from| from.starts_with("configparser")) =>
+            {
+                let section = self.index(hole, call.value(0)?, at);
+                let value = self.index(section, call.value(1)?, at);
+                let fallback = call.keyword("fallback").map(|item| item.value.clone());
+                Some(self.or_default(value, fallback.unwrap_or_default(), at))
+            }
             "get" if let Some(key) = call.value(0).filter(|_| call.args.len() <= 2) => {
                 let value = self.index(hole, key, at);
                 let fallback = call
