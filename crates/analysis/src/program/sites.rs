@@ -170,11 +170,24 @@ struct Bound<'t> {
     callables: FxHashSet<&'t str>,
 }
 
+/// The variable or property that is given the expression at `at`, however that is laid out.
+fn assigned_name(text: &str, at: usize) -> Option<&str> {
+    static TARGET: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?-u)(\w+)(?:: [\w\[\]<>., |]+)? *:?=(?:[\w\s(]|$)|(?m:^)\s*(\w+): ")
+    });
+    let statement =
+        text[text.floor_char_boundary(at.saturating_sub(200))..at].rsplit(';').next()?;
+    let line = statement.rsplit(['\n', '{']).next()?;
+    // A later `=` on the line is that of a keyword argument.
+    let found = TARGET.captures(line).or_else(|| TARGET.captures_iter(statement).last())?;
+    Some(found.get(1).or(found.get(2))?.as_str())
+}
+
 fn bound_names(text: &str, language: Language) -> Bound<'_> {
     let mut bound = Bound::default();
     for found in CALLABLE_MAKERS.find_iter(text) {
-        let (before, _) =
-            surroundings(text, found.start() + usize::from(found.as_str().starts_with('=')), 0);
+        let end = found.start() + usize::from(found.as_str().starts_with('='));
+        let (before, _) = surroundings(text, end, 0);
         let method = found
             .as_str()
             .strip_prefix('.')
@@ -184,10 +197,8 @@ fn bound_names(text: &str, language: Language) -> Bound<'_> {
                 || (lookup(language, method).is_some()
                     && naming::is_raw_client(naming::last_segment(before)))
         });
-        if let Some((target, _)) = before.split_once('=').filter(|_| is_callable) {
-            bound
-                .callables
-                .insert(naming::last_segment(target.split(':').next().unwrap_or(target)));
+        if is_callable {
+            bound.callables.extend(assigned_name(text, end));
         }
     }
     for found in BINDING_WORDS.find_iter(text) {
