@@ -93,10 +93,25 @@ impl Program<'_> {
                     users.extend(heirs.map(|(id, _)| User::Subclass(ClassRef::Declared(file, id))));
                 }
             }
+            // An instance that makes another was itself made by code that is out of sight.
+            if users.iter().all(|&user| self.is_instance_method_of(root, user)) {
+                users.clear();
+            }
             users.sort_unstable();
             users.dedup();
             users.into()
         })
+    }
+
+    fn is_instance_method_of(&self, root: Root, user: User) -> bool {
+        let (Root::Class(ClassRef::Declared(file, class)), User::Caller(caller)) = (root, user)
+        else {
+            return false;
+        };
+        let method = self.function(caller);
+        caller.file == file
+            && matches!(method.owner, Some(Owner::Class(own)) if own == class)
+            && method.kind == FunctionKind::Plain
     }
 
     /// The name that calls use. An anonymous export goes by the name of its file.

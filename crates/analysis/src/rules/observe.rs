@@ -204,7 +204,7 @@ impl Machine<'_> {
         self.redis.observations.push(seen);
     }
 
-    fn show_value(&mut self, value: &Value, at: Location) -> String {
+    pub(super) fn show_value(&mut self, value: &Value, at: Location) -> String {
         self.spell(value, at).first().map_or_else(String::new, |spelling| {
             self.show(&spelling.symbols()).replace(['<', '>'], "")
         })

@@ -51,6 +51,11 @@ impl Machine<'_> {
                     seen.roots.extend(self.roots_of_value(&source, at));
                     seen.is_forwarded =
                         !matches!(seen.roots.first(), Some(crate::program::Root::Class(_)));
+                    // It may name its keys in ARGV, and no other group would show that.
+                    if request.keys.is_empty() {
+                        let unseen = self.show_value(&source, at);
+                        seen.set_unknown(at, request.command.name, Vec::new(), unseen);
+                    }
                 }
             }
         }
