@@ -35,9 +35,11 @@ struct Run {
 }
 
 impl Run {
-    /// A run that was cut short does not show that a call is never made.
+    /// A run that was cut short does not show that a call is never made, or has only one key.
     fn speaks_for(&self, site: Site) -> bool {
-        self.reached && (self.sites.contains_key(&site) || !self.may_have_missed_calls)
+        let is_judged = |seen: &Observation| site.1 != Aspect::Group || seen.group.is_some();
+        let has_answer = self.sites.get(&site).is_some_and(|seen| seen.iter().any(is_judged));
+        self.reached && (has_answer || !self.may_have_missed_calls)
     }
 }
 
@@ -47,6 +49,7 @@ struct Refiner<'p> {
     sites: &'p [u32],
     runs: FxHashMap<Context, Rc<Run>>,
     effort: usize,
+    has_tested_cluster: bool,
     blind_spots: Vec<BlindSpot>,
 }
 
@@ -61,16 +64,15 @@ pub fn judge_function(
         sites,
         runs: FxHashMap::default(),
         effort: 0,
+        has_tested_cluster: false,
         blind_spots: Vec::new(),
     };
     let alone = refiner.run(&Context::new());
     // Single keys come last, so that listing them all leaves a group no less effort.
     let mut sites: Vec<_> = alone.sites.iter().collect();
     sites.sort_by_key(|(site, _)| site.1 == Aspect::Keys);
-    let mut settled: Vec<Observation> = sites
-        .into_iter()
-        .flat_map(|(site, seen)| refiner.settle(*site, &Context::new(), seen.clone()))
-        .collect();
+    let mut settled: Vec<Observation> =
+        sites.into_iter().flat_map(|(site, seen)| refiner.conclude(*site, seen)).collect();
     let is_fault = |seen: &Observation| seen.aspect != Aspect::Keys && !seen.findings.is_empty();
     if settled.iter().any(is_fault) && refiner.is_never_run_on_cluster() {
         settled.retain(|seen| seen.aspect == Aspect::Keys);
@@ -107,6 +109,7 @@ impl Refiner<'_> {
         // The callers of a wrapper each have a fault of their own to show, so only the tangled count.
         let is_counted = context.len() > 1 || (!context.is_empty() && is_tangled);
         self.effort += if is_counted { machine.effort() + RUN_EFFORT } else { 0 };
+        self.has_tested_cluster |= machine.cluster_tests > 0;
         self.blind_spots.append(&mut machine.redis.blind_spots);
         self.runs.entry(context.clone()).or_insert(Rc::new(run)).clone()
     }
@@ -120,6 +123,18 @@ impl Refiner<'_> {
             runs.iter().any(|run| run.reached)
                 && runs.iter().all(|run| !run.reached || run.sites.is_empty())
         })
+    }
+
+    /// A fault that no visible caller reaches is not reported, and not passed over in silence either.
+    fn conclude(&mut self, site: Site, alone: &[Observation]) -> Vec<Observation> {
+        let settled = self.settle(site, &Context::new(), alone.to_vec());
+        if !settled.is_empty() || site.1 != Aspect::Group || self.has_tested_cluster {
+            return settled;
+        }
+        let mut faulty = alone.to_vec();
+        faulty.retain(|seen| !seen.findings.is_empty());
+        faulty.iter_mut().for_each(|seen| make_unknown(seen, "a caller that reaches this call"));
+        faulty
     }
 
     /// What holds at a site, given what was `seen` there in this context.
@@ -238,13 +253,15 @@ impl Refiner<'_> {
 
 fn withdraw_doubt(seen: &mut Observation) {
     seen.findings.retain(|finding| finding.rule == Rule::UnknownKeys);
-    if let Some(group) = seen.group.take_if(|group| group.verdict == Verdict::Doubtful) {
-        seen.set_unknown(
-            group.at,
-            &group.operation,
-            group.keys,
-            "callers too far away to follow".to_owned(),
-        );
+    if seen.group.as_ref().is_some_and(|group| group.verdict == Verdict::Doubtful) {
+        make_unknown(seen, "callers too far away to follow");
+    }
+}
+
+fn make_unknown(seen: &mut Observation, unseen: &str) {
+    seen.findings.clear();
+    if let Some(group) = seen.group.take() {
+        seen.set_unknown(group.at, &group.operation, group.keys, unseen.to_owned());
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Object {
     /// It is a Go literal whose other fields are sure to be zero.
     pub has_zero_fields: bool,
     pub is_built: bool,
+    /// A module made it, so any code may have called its methods.
+    pub is_shared: bool,
     pub recalled: FxHashMap<Name, Option<Value>>,
     pub made: Guard,
 }
@@ -42,6 +44,7 @@ impl<'a> Machine<'a> {
             ran: Vec::new(),
             has_zero_fields: false,
             is_built: true,
+            is_shared: self.here.frame.is_none(),
             made: self.here.path,
         });
         self.objects.len() - 1

@@ -193,6 +193,23 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The items of lists that are walked in step. One that cannot be seen is as long as the longest.
+    pub(super) fn aligned(&mut self, lists: &[Value], at: Location) -> Vec<Vec<Item>> {
+        let mut columns: Vec<Vec<Item>> =
+            lists.iter().map(|list| self.elements(list, at)).collect();
+        let longest = columns.iter().map(Vec::len).max().unwrap_or_default();
+        for (list, column) in lists.iter().zip(&mut columns) {
+            if let (Value::Hole(hole), Some(last)) =
+                (self.any_one(list, at), column.last().cloned())
+            {
+                let more = (column.len()..longest)
+                    .map(|position| self.element_hole(hole, position as i64));
+                column.extend(more.map(|element| last.with(Value::Hole(element))));
+            }
+        }
+        columns
+    }
+
     pub(super) fn element_hole(&mut self, list: HoleId, step: i64) -> HoleId {
         let name = format!("{}[…]", self.holes[list].name.trim_end_matches("[…]"));
         let is_bucket = naming::is_about_slots(&name)

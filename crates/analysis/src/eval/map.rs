@@ -121,6 +121,17 @@ impl<'a> Machine<'a> {
         self.maps[id].entries.iter().filter_map(|entry| entry.value.as_ref())
     }
 
+    /// Whether a map has entries from a value that neither it nor any caller shows.
+    pub fn spreads_unseen(&mut self, map: &Item) -> bool {
+        let Value::Map(id) = self.any_one(&map.value, map.at) else { return false };
+        let mut spreads =
+            self.maps[id].entries.clone().into_iter().filter(|entry| entry.value.is_none());
+        spreads.any(|spread| match self.any_one(&spread.key.value, map.at) {
+            Value::Hole(hole) => self.holes[hole].roots.is_empty(),
+            value => matches!(value, Value::Import(_)),
+        })
+    }
+
     pub(super) fn may_have_entry(&self, id: usize, name: &str) -> bool {
         self.maps[id].entries.iter().any(|entry| {
             entry.name.as_deref() == Some(name)

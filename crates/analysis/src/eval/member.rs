@@ -17,7 +17,7 @@ impl<'a> Machine<'a> {
             Value::Object(id) => {
                 match self.objects[id].fields.get(&name).cloned().map(|value| self.narrow(&value)) {
                     Some(value)
-                        if !matches!(value, Value::Null)
+                        if !self.may_be_set_since(id, &value)
                             || self.objects[id].past.is_some()
                             || self.is_writing(&name) =>
                     {
@@ -48,6 +48,15 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Whether a field's value is a placeholder: null, or a lowered flag of an object that a module keeps.
+    fn may_be_set_since(&self, object: usize, value: &Value) -> bool {
+        let object = &self.objects[object];
+        matches!(value, Value::Null)
+            || (matches!(value, Value::Bool(super::Guard::FALSE))
+                && object.is_built
+                && object.is_shared)
+    }
+
     /// Whether the running function sets this field, and so would only find its own value there later.
     fn is_writing(&self, field: &str) -> bool {
         self.current_function().is_some_and(|function| {
@@ -66,7 +75,7 @@ impl<'a> Machine<'a> {
         match &owner {
             Value::Null => Value::Null,
             Value::Object(id) => match self.objects[*id].fields.get(name).cloned() {
-                Some(value) if !matches!(value, Value::Null) => value,
+                Some(value) if !self.may_be_set_since(*id, &value) => value,
                 _ => self.recall_member(*id, name, at),
             },
             Value::Class(class) if name == "__name__" => {

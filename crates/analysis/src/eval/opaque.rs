@@ -226,7 +226,17 @@ impl Machine<'_> {
             || call.name.starts_with("New")
             || (self.language() == slotlint_syntax::Language::Python
                 && call.name.starts_with(char::is_uppercase));
+        // An iterator has moved on by each pass of its loop.
+        let is_current_item = call.args.is_empty()
+            && self.here.pass.is_some()
+            && call.receiver.is_some_and(|receiver| {
+                naming::has_word(
+                    naming::last_segment(self.source(receiver)),
+                    &["it", "iter", "iterator", "scanner"],
+                )
+            });
         let id = if is_clock
+            || is_current_item
             || naming::has_word(&call.name, &["next", "pop", "popleft", "read", "recv", "generate"])
         {
             self.holes.add(text, HoleKind::Unfollowed)

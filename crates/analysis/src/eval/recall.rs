@@ -158,6 +158,7 @@ impl<'a> Machine<'a> {
         let initial = self.force(&initial);
         let is_container = matches!(initial, Value::List(_) | Value::Map(_) | Value::Batch(_));
         let is_set = !matches!(initial, Value::Null);
+        let mut is_set_by_callback = false;
         self.find_in_lineage(self.objects[id].class, |machine, class| {
             let files = match machine.language_of(class.file()) {
                 Language::Go => machine.program.writing(class.file(), name).to_vec(),
@@ -173,6 +174,9 @@ impl<'a> Machine<'a> {
                 };
                 let method = std::iter::successors(Some(writer), outward)
                     .find(|function| machine.function(*function).owner.is_some());
+                is_set_by_callback |= method.is_some_and(|method| {
+                    method != writer && machine.owner_of(method) == Some(class)
+                });
                 if let Some(method) =
                     method.filter(|method| !machine.objects[id].ran.contains(method))
                     && machine.function(method).kind != FunctionKind::Constructor
@@ -183,6 +187,10 @@ impl<'a> Machine<'a> {
             }
             (is_set || machine.objects[id].fields.contains_key(name)).then_some(())
         });
+        // An event's handler may have raised the flag by now.
+        if is_set_by_callback && matches!(initial, Value::Bool(Guard::FALSE)) {
+            return Some(Value::Hole(self.holes.add(name, HoleKind::Plain)));
+        }
         let written = self.objects[id].fields.get(name).cloned()?;
         Some(self.remembered(&initial, written, name))
     }

@@ -155,6 +155,12 @@ impl<'a> Machine<'a> {
             }
         }
         client.prefix = bound.first(Role::Prefix).map(|item| item.value.clone()).or(client.prefix);
+        if client.prefix.is_none()
+            && let Some(prefix) = self.unseen_prefix(call.at)
+            && call.args.iter().any(|arg| self.spreads_unseen(&arg.item))
+        {
+            client.prefix = Some(prefix);
+        }
         if verb == Verb::Cluster {
             self.assume_this_path();
         }

@@ -50,7 +50,7 @@ impl<'a> Machine<'a> {
             None if matches!(receiver, Value::Script(_)) || call.name.is_empty() => {
                 receiver.clone()
             }
-            None => match self.defined_script(&client, &call.name, call.at) {
+            None => match self.defined_script(&client, call) {
                 Some(script) => self.run_defined(&script, receiver, call),
                 None if let Value::Batch(id) = receiver => {
                     // A command that the tables lack may have any keys.

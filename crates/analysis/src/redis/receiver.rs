@@ -124,18 +124,22 @@ impl<'a> Machine<'a> {
         } else {
             self.client_roots(hole, client.library, call.at)
         };
-        if client.prefix.is_none() && self.program.has_tagged_prefix(call.at.file) {
-            client.prefix =
-                Some(Value::Hole(self.holes.intern("keyPrefix", "keyPrefix", |hole, _| {
-                    hole.lead = Lead::Setting("keyPrefix".into())
-                })));
-        }
+        client.prefix = client.prefix.or_else(|| self.unseen_prefix(call.at));
         let names =
             [self.holes[hole].name.as_str(), call.receiver.map_or("", |at| self.source(at))];
         client.is_exempt |= names
             .iter()
             .any(|path| naming::segments(path).take(2).any(|name| self.is_standalone_name(name)));
         Some(Value::Client(Rc::new(client)))
+    }
+
+    /// The prefix of a client whose options cannot be seen, in a project that sets a tagged one somewhere.
+    pub(super) fn unseen_prefix(&mut self, at: Location) -> Option<Value> {
+        self.program.has_tagged_prefix(at.file).then(|| {
+            Value::Hole(self.holes.intern("keyPrefix", "keyPrefix", |hole, _| {
+                hole.lead = Lead::Setting("keyPrefix".into())
+            }))
+        })
     }
 
     /// The users worth asking about a client: only some projects have clients that differ.

@@ -60,12 +60,8 @@ impl Machine<'_> {
     }
 
     /// The script behind a method that the library does not have.
-    pub(super) fn defined_script(
-        &mut self,
-        client: &Client,
-        name: &str,
-        at: Location,
-    ) -> Option<Rc<Script>> {
+    pub(super) fn defined_script(&mut self, client: &Client, call: &Call) -> Option<Rc<Script>> {
+        let (name, at) = (call.name.as_str(), call.at);
         if self.language() != Language::JavaScript {
             return None;
         }
@@ -78,7 +74,7 @@ impl Machine<'_> {
             self.seek_definitions(name);
         }
         let Some(script) = own.or_else(|| self.redis.defined.get(name).cloned()) else {
-            return self.script_from_file(client, name, at);
+            return self.script_from_file(client, name, call);
         };
         match self.any_one(&script, at) {
             Value::Script(script) => Some(script),
@@ -98,18 +94,17 @@ impl Machine<'_> {
     }
 
     /// A loader that lists a folder names each script after its file. The number of keys is in the
-    /// file's name, as in `move-2.lua`, or is taken to be as many as the script uses.
-    fn script_from_file(
-        &mut self,
-        client: &Client,
-        name: &str,
-        at: Location,
-    ) -> Option<Rc<Script>> {
+    /// file's name, as in `move-2.lua`, or is the call's first argument, or is as many as the script uses.
+    fn script_from_file(&mut self, client: &Client, name: &str, call: &Call) -> Option<Rc<Script>> {
         let (file, count) =
             self.program.lua_file_named(name).filter(|_| self.program.defines_script(""))?;
         let source = self.program.file(file);
-        let count = count.or_else(|| keys_used(&source.text)).map(Value::Int);
-        let source = self.read_lua_file(&source.path, at);
+        let is_passed = call
+            .value(0)
+            .is_some_and(|first| matches!(self.force(&first), Value::Int(_) | Value::Count(_)));
+        let count =
+            count.or_else(|| keys_used(&source.text).filter(|_| !is_passed)).map(Value::Int);
+        let source = self.read_lua_file(&source.path, call.at);
         Some(Rc::new(Script { client: Rc::new(client.clone()), source, count, arranger: None }))
     }
 

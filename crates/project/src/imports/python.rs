@@ -91,12 +91,17 @@ fn in_package(layout: &Layout, folder: &str) -> bool {
 
 /// A `celery.py` that imports `celery` cannot itself be what that name leads to.
 fn imports_own_name(layout: &Layout, file: FileId, name: &str) -> bool {
-    layout.sources.file(file).text.split(['\n', '\r']).any(|line| {
+    let text = &layout.sources.file(file).text;
+    text.split(['\n', '\r']).any(|line| {
         let line = line.trim_start();
         let imported = line.strip_prefix("import ").or_else(|| line.strip_prefix("from "));
         let rest = imported.and_then(|imported| imported.trim_start().strip_prefix(name));
         rest.is_some_and(|rest| {
-            !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_')
+            // A docstring may show how to import the module's own function.
+            let is_example = rest
+                .strip_prefix(" import ")
+                .is_some_and(|own| text.contains(&format!("\ndef {}(", own.trim())));
+            !is_example && !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_')
         })
     })
 }

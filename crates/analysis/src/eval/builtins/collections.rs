@@ -174,7 +174,7 @@ impl Machine<'_> {
             _ => return None,
         };
         self.add_items(id, position, items);
-        Some(list)
+        Some(if self.language() == Language::Python { Value::Null } else { list })
     }
 
     fn iterate_with_callback(&mut self, list: &Value, call: &Call) -> Option<Value> {
@@ -185,7 +185,15 @@ impl Machine<'_> {
         ) {
             return None;
         }
-        let callback = call.arg(0)?.clone();
+        let mut callback = call.arg(0)?.clone();
+        // The argument after the callback is its `this`.
+        if let Some(this) =
+            call.value(1).filter(|_| name != "reduce" && self.language() == Language::JavaScript)
+        {
+            let (function, bind) =
+                (self.force(&callback.value), Call::of([this], at).renamed("bind"));
+            callback.value = self.function_method(&function, &bind)?;
+        }
         let mut total = call.value(1);
         let mut results = Vec::new();
         let outer = self.here.path;

@@ -285,12 +285,9 @@ impl Machine<'_> {
                 self.paired(entries)
             }
             "zip" => {
-                let columns: Vec<Vec<Item>> = call
-                    .args
-                    .iter()
-                    .filter(|arg| arg.kind == ArgKind::Positional)
-                    .map(|arg| self.elements(&arg.item.value, at))
-                    .collect();
+                let lists = call.args.iter().filter(|arg| arg.kind == ArgKind::Positional);
+                let columns =
+                    self.aligned(&lists.map(|arg| arg.item.value.clone()).collect::<Vec<_>>(), at);
                 let row = |row: usize| {
                     let guard = columns.iter().fold(crate::eval::Guard::TRUE, |all, column| {
                         self.guards.and(all, column[row].guard)
