@@ -152,7 +152,11 @@ impl<'a> Machine<'a> {
             let root = Root::Function(writer);
             let given = match machine.user_of(root) {
                 Some(User::Caller(caller)) if writer != machine.target => {
-                    machine.watch(root, true, |machine| machine.enter(caller)).call
+                    // That a cluster never calls the writer says nothing of the target.
+                    let was_ruled_out = machine.is_ruled_out;
+                    let call = machine.watch(root, true, |machine| machine.enter(caller)).call;
+                    machine.is_ruled_out = was_ruled_out;
+                    call
                 }
                 _ => None,
             };
