@@ -87,7 +87,7 @@ fn groups(GroupCounts { same, split, doubtful, unknown }: GroupCounts) -> String
     );
     match unknown {
         0 if same + split + doubtful == 0 => {
-            "Key groups: none. No operation on several keys was seen.".to_owned()
+            "Key groups: none. No call was seen to pass several keys.".to_owned()
         }
         0 => counts,
         _ => counts + " Unknown is not safe: `slotlint keys` shows what could not be seen.",
