@@ -139,8 +139,10 @@ impl Machine<'_> {
         end: Option<Value>,
         at: Location,
     ) -> Value {
-        let bounds =
+        let mut bounds =
             [&start, &end].map(|bound| bound.as_ref().map(|bound| self.any_one(bound, at)));
+        // `id[0:3]` and `id[:3]` are one value.
+        bounds[0].take_if(|start| matches!(start, Value::Int(0)));
         let exact = bounds.clone().map(|bound| {
             bound.map(|bound| if let Value::Int(bound) = bound { Some(bound) } else { None })
         });

@@ -215,7 +215,9 @@ impl Machine<'_> {
         // Parsing a UUID, or deriving one from a name, is not random.
         let is_derived =
             !call.args.is_empty() && naming::contains_any(&call.name, &["uuid", "parse", "from"]);
-        if naming::is_random(&path) && !is_derived {
+        // A receiver that may hold braces is data, whatever it is called.
+        let is_random = naming::is_random(&path) && origin.kind != HoleKind::Lost;
+        if is_random && !is_derived {
             let id = self.holes.fresh(text, HoleKind::Plain);
             self.holes[id].is_filled = naming::contains_any(&path, &["id", "token"]);
             return Value::Hole(id);
@@ -263,7 +265,7 @@ impl Machine<'_> {
         hole.is_clock |= is_clock;
         if is_clock
             || naming::gives_plain_text(&call.name)
-            || naming::is_random(&path)
+            || is_random
             || (origin.kind == HoleKind::Plain && hole.kind != HoleKind::Lost)
         {
             hole.kind = HoleKind::Plain;

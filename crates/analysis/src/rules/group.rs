@@ -34,8 +34,20 @@ impl Machine<'_> {
         let shares_member = a.holes().any(|hole| {
             self.holes[hole].lead == Lead::TaggedIndex && b.holes().any(|other| other == hole)
         });
+        // What an unknown function gives after a `{` may well close it.
+        let may_close_tag = |key: &SpelledKey| {
+            let opened = key.symbols.iter().skip_while(|symbol| symbol.byte() != Some(b'{'));
+            key.template().tag().is_none()
+                && opened
+                    .filter_map(|symbol| symbol.hole())
+                    .any(|hole| self.holes[HoleId(hole.id)].is_computed)
+        };
         let is_unsure = verdict == Verdict::Split
-            && if in_tag { hides_constant(a) || hides_constant(b) } else { shares_member };
+            && if in_tag {
+                [a, b].into_iter().any(|key| hides_constant(key) || may_close_tag(key))
+            } else {
+                shares_member
+            };
         if is_unsure { Verdict::Unknown } else { verdict }
     }
 

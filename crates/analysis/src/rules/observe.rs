@@ -281,6 +281,17 @@ impl Machine<'_> {
                 leading.flat_map(|hole| self.holes[crate::eval::HoleId(hole.id)].roots.clone()),
             );
         }
+        // So would one inside a key that has no tag, and equals the tag of another.
+        if judgement.verdict == Verdict::Same
+            && keys.iter().any(|key| key.template().tag().is_some())
+        {
+            let untagged = keys.iter().filter(|key| key.template().tag().is_none());
+            seen.brace_roots.extend(
+                untagged
+                    .flat_map(SpelledKey::holes)
+                    .flat_map(|hole| self.holes[hole].roots.clone()),
+            );
+        }
         let unseen = (judgement.verdict == Verdict::Unknown).then(|| self.unseen_value(pair));
         let mut shown: Vec<_> = keys.iter().take(64).map(|key| self.describe(key)).collect();
         shown.dedup();
