@@ -94,11 +94,11 @@ impl Refiner<'_> {
             return known.clone();
         }
         let mut machine = Machine::new(self.program, self.target, self.sites, context);
-        // A user that is too tangled to follow says less than the function did by itself.
-        let reached = machine.run_target() && !machine.guards.overflowed();
+        let has_arrived = machine.run_target();
         let is_tangled = machine.guards.overflowed();
         let mut run = Run {
-            reached,
+            // A user that is too tangled to follow says less than the function did by itself.
+            reached: has_arrived && !is_tangled,
             is_tangled,
             may_have_missed_calls: machine.may_have_missed_calls(),
             sites: BTreeMap::new(),

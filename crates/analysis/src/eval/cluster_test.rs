@@ -9,6 +9,7 @@ use super::cluster_names::{
 };
 use super::{HoleId, Machine, Value};
 use crate::naming::{self, has_word};
+use crate::program::mentions;
 use crate::program::walk::{last_name, literal};
 
 /// What a value that a setting is compared with says: that it is on, or that it is off.
@@ -226,14 +227,10 @@ impl<'a> Machine<'a> {
             }
             _ => check,
         };
-        let is_name = |character: char| character.is_alphanumeric() || character == '_';
         let test = self.text_of(test);
         matches!(subject.kind, ExprKind::Name(_) | ExprKind::Member(..))
             && may_be_about_cluster(test)
-            && test.match_indices(self.text_of(subject)).any(|(start, name)| {
-                !test[..start].ends_with(is_name)
-                    && !test[start + name.len()..].starts_with(is_name)
-            })
+            && mentions(test, self.text_of(subject))
     }
 
     /// The answer to a test of a setting that has been handed on under another name.

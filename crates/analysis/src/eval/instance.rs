@@ -55,10 +55,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn instantiate(&mut self, class: ClassRef, call: &Call) -> Value {
-        let is_conversion = self.class(class).is_some_and(|class| {
-            let is_text = class.bases.iter().any(|base| last_name(base) == Some("str"));
-            matches!(class.kind, ClassKind::Defined(_) | ClassKind::Enum | ClassKind::Interface)
-                || (is_text && class.methods.is_empty())
+        let is_conversion = self.class(class).is_some_and(|declared| {
+            matches!(declared.kind, ClassKind::Defined(_) | ClassKind::Enum | ClassKind::Interface)
+                || (declared.methods.is_empty() && self.extends(class, "str"))
         });
         if is_conversion {
             return self.as_defined_type(call.value(0).unwrap_or_default(), class, call.at);

@@ -295,12 +295,12 @@ impl<'a> Machine<'a> {
         self.thunks.len() + self.scopes.len() + self.guards.work() / 4
     }
 
-    /// Keeps one costly statement from starving those after it.
     /// Whether a call that this run did not make may be missing for want of fuel alone.
     pub fn may_have_missed_calls(&self) -> bool {
         (self.has_run_dry || self.fuel <= 0) && self.cluster_tests == 0
     }
 
+    /// Keeps one costly statement from starving those after it.
     pub fn refuel(&mut self) {
         self.has_run_dry |= self.fuel <= 0;
         if self.reserve > 0 {

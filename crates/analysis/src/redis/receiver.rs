@@ -375,8 +375,10 @@ impl<'a> Machine<'a> {
 
     /// Go's script objects are run with a client, as in `scripts[name].Run(ctx, rdb, keys)`.
     fn recognise_go_script(&mut self, receiver: HoleId, call: &Call) -> Option<Value> {
-        let is_named = naming::contains_any(self.source(call.receiver?), &["script", "lua"]);
-        if self.language() != Language::Go || !is_named || !self.shapes_of(receiver).is_empty() {
+        if self.language() != Language::Go
+            || !naming::contains_any(self.source(call.receiver?), &["script", "lua"])
+            || !self.shapes_of(receiver).is_empty()
+        {
             return None;
         }
         let method = format!("Script.{}", normalise(&call.name));

@@ -126,8 +126,7 @@ impl Machine<'_> {
                 self.entered(given, at)
             }
             "any" if self.language() == Language::Go => first?,
-            "bool" | "Boolean" => Value::Bool(self.truth(&first?, at)),
-            "callable" => Value::Bool(self.truth(&first?, at)),
+            "bool" | "Boolean" | "callable" => Value::Bool(self.truth(&first?, at)),
             "typing.NewType" => Value::Import(Rc::new(crate::eval::Import {
                 path: "str".to_owned(),
                 from: at.file,

@@ -466,10 +466,7 @@ impl Machine<'_> {
             return Value::literal(whole.get(place(start)..place(end)).unwrap_or_default(), at);
         }
         // A cut at such a length is a guard against abuse, which no real key meets.
-        if matches!(
-            (text, &bounds),
-            (Value::Text(_), [None | Some(Value::Int(0)), Some(Value::Int(128..))])
-        ) {
+        if matches!((text, &bounds), (Value::Text(_), [None, Some(Value::Int(128..))])) {
             return text.clone();
         }
         let operands: Vec<Value> =
